@@ -1,0 +1,41 @@
+// The inputs that stand for the disk.
+
+import { type Digest, defineInput } from "../engine/index.ts";
+
+/**
+ * A normal path relative to the project's root, with `/`. The root is `.`, and a neighbour starts with `../`.
+ * A path that shares no folder with the root, such as `/etc/hosts`, stays absolute.
+ */
+export type RootPath = string;
+
+/** What opening a path finds, following links. */
+export type Content =
+  | { readonly kind: "file"; readonly digest: Digest; readonly executable: boolean }
+  | { readonly kind: "folder" | "absent" | "special" | "unreadable" };
+
+/** What a path's last name is, without following it. A link's target is as written, or a `RootPath` if absolute. */
+export type Entry =
+  | { readonly kind: "file" | "folder" | "absent" | "special" }
+  | { readonly kind: "link"; readonly target: string; readonly absolute: boolean };
+
+/** A folder's names in code unit order, each with its own kind. `null` where the path cannot be listed. */
+export type Listing = readonly (readonly [name: string, kind: "file" | "folder" | "link" | "special"])[] | null;
+
+export const content = defineInput<RootPath, Content>({ name: "content", durability });
+export const entry = defineInput<RootPath, Entry>({ name: "entry", durability });
+export const listing = defineInput<RootPath, Listing>({ name: "listing", durability });
+
+/** A small file as UTF-8 without a byte order mark, or `null` where there is none. For manifests and configuration. */
+export const text = defineInput<RootPath, string | null>({ name: "text", durability });
+
+/** Where the root is. Only path arithmetic above the root may read it, and no value may hold it. */
+export const root = defineInput<null, string>({ name: "root", durability: "high" });
+
+/** Whether a path lies inside an installed package. */
+export function isInstalled(path: RootPath): boolean {
+  return path.startsWith("node_modules/") || path.includes("/node_modules/");
+}
+
+function durability(path: RootPath): "low" | "high" {
+  return isInstalled(path) ? "high" : "low";
+}

@@ -1,0 +1,169 @@
+// What a daemon answers. Paths are relative to the root, and lists are sorted.
+
+/** Why a test file runs or is reused. `message` is one line for people; the other fields name what changed. */
+export interface Reason {
+  readonly kind: string;
+  readonly message: string;
+  readonly path?: string;
+  readonly function?: string;
+  readonly variable?: string;
+  readonly package?: string;
+}
+
+/** Counted from 1. */
+export interface Place {
+  readonly path: string;
+  readonly line: number;
+  readonly column?: number;
+}
+
+/** One thing that went wrong in a test file: a case, or the file as a whole. */
+export interface Problem {
+  readonly case?: string;
+  readonly message: string;
+  readonly stack?: string;
+  readonly place?: Place;
+}
+
+export interface CaseResult {
+  readonly name: string;
+  readonly status: "passed" | "failed" | "skipped" | "todo";
+}
+
+export interface FileResult {
+  readonly path: string;
+  readonly status: "passed" | "failed" | "not-run";
+  readonly cached: boolean;
+  readonly reason: Reason;
+  readonly durationMs: number;
+  readonly cases: readonly CaseResult[];
+  /** It was seen to pass and to fail on the same inputs. */
+  readonly flaky?: true;
+  /** For a failed file only. */
+  readonly problems?: readonly Problem[];
+  readonly stdout?: string;
+  readonly stderr?: string;
+}
+
+/** A part of the project's script that is not the runner. */
+export interface StepResult {
+  readonly label: string;
+  readonly status: "passed" | "failed" | "not-run";
+  /** The exit status, or why it did not run. */
+  readonly detail?: string;
+}
+
+export interface TestReport {
+  readonly ok: boolean;
+  readonly files: readonly FileResult[];
+  readonly steps: readonly StepResult[];
+  readonly notices: readonly string[];
+}
+
+export interface AffectedReport {
+  readonly ok: true;
+  readonly tests: readonly { readonly path: string; readonly reason: Reason }[];
+  readonly unaffected: number;
+  readonly notices: readonly string[];
+}
+
+export type WhyReport =
+  | {
+      readonly ok: true;
+      readonly kind: "test";
+      readonly path: string;
+      readonly affected: boolean;
+      /** Everything that makes it run, or the one reason that it is reused. */
+      readonly reasons: readonly Reason[];
+      /** The verdict that holds, or else the nearest one. */
+      readonly verdict?: {
+        readonly status: "passed" | "failed" | "flaky";
+        readonly recordedAt: string;
+        readonly durationMs: number;
+        /** How many observations of each sort its footprint has: modules, functions, files, variables, packages. */
+        readonly counts: Readonly<Record<string, number>>;
+        /** Modules that are not judged function by function. */
+        readonly fallbacks: readonly { readonly path: string; readonly precision: string; readonly cause: string }[];
+      };
+    }
+  | {
+      readonly ok: true;
+      readonly kind: "source";
+      readonly path: string;
+      readonly line?: number;
+      /** The function at that line. */
+      readonly function?: string;
+      /** Tests that ran that function; for a file, any of its functions. */
+      readonly executes: readonly string[];
+      /** Tests that load the file and ran none of that. */
+      readonly loads: readonly string[];
+      /** Tests that any edit to it affects, since they read its bytes or judge it whole. */
+      readonly reads: readonly string[];
+      /** Tests with no footprint yet. */
+      readonly unknown: readonly string[];
+    };
+
+export interface AuditReport {
+  readonly ok: boolean;
+  readonly seed: number;
+  /** How many files `test --affected` would skip, and those of them that ran. */
+  readonly skipped: number;
+  readonly checked: readonly string[];
+  /** Files that would be skipped and fail. Their verdicts were dropped. */
+  readonly disagreements: readonly FileResult[];
+  /** With `--shadow`: the answer of `test --affected` beside that of the project's own script. */
+  readonly shadow?: {
+    readonly agrees: boolean;
+    readonly dever: { readonly ok: boolean; readonly ran: number; readonly failed: readonly string[]; readonly durationMs: number };
+    readonly script: { readonly ok: boolean; readonly command: string; readonly durationMs: number };
+  };
+  readonly notices: readonly string[];
+}
+
+export interface SelftestReport {
+  readonly ok: boolean;
+  readonly seed: number;
+  readonly tests: readonly {
+    readonly name: "diff" | "determinism";
+    readonly ok: boolean;
+    /** How many query results were compared. */
+    readonly compared: number;
+    /** The first query that differs. */
+    readonly difference?: { readonly query: string; readonly key: string; readonly after?: string };
+  }[];
+}
+
+export interface QueryReport {
+  readonly ok: true;
+  readonly value: unknown;
+}
+
+export interface CacheReport {
+  readonly ok: true;
+  readonly store: string;
+  readonly usedBytes: number;
+  readonly limitBytes: number;
+  /** Test files that have verdicts, and how many verdicts in all. */
+  readonly tests: number;
+  readonly verdicts: number;
+}
+
+export interface Reports {
+  readonly test: TestReport;
+  readonly affected: AffectedReport;
+  readonly why: WhyReport;
+  readonly audit: AuditReport;
+  readonly selftest: SelftestReport;
+  readonly query: QueryReport;
+  readonly "cache-status": CacheReport;
+  readonly "cache-clear": CacheReport;
+}
+
+/** Sent while a command works. A script with several runners sends one `plan` for each. */
+export type Progress =
+  | { readonly kind: "plan"; readonly running: number; readonly unaffected: number }
+  | { readonly kind: "file-start"; readonly path: string }
+  | { readonly kind: "file-end"; readonly path: string; readonly status: FileResult["status"] }
+  | { readonly kind: "step-start"; readonly label: string }
+  | { readonly kind: "step-output"; readonly bytes: Uint8Array }
+  | { readonly kind: "waiting"; readonly message: string };

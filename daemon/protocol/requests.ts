@@ -1,0 +1,75 @@
+// What a client asks of a daemon.
+
+/** The daemon's own environment, folder and Node never reach a test, so each request brings the caller's. */
+export interface Caller {
+  /** Absolute and real. */
+  readonly folder: string;
+  readonly environment: Readonly<Record<string, string>>;
+  readonly node: { readonly path: string; readonly version: string };
+}
+
+/** Which suite a command is about. */
+export interface Scope {
+  /** Files or folders as the user typed them, relative to the caller's folder. None means all. */
+  readonly paths: readonly string[];
+  readonly script?: string;
+  readonly runnerArguments: readonly string[];
+  readonly timeoutMs?: number;
+}
+
+export interface RunOptions extends Scope {
+  readonly jobs?: number;
+  /** False for `--no-steps`. */
+  readonly steps: boolean;
+}
+
+export interface TestCommand extends RunOptions {
+  readonly name: "test";
+  readonly affected: boolean;
+  readonly namePattern?: string;
+  readonly bail: boolean;
+  /** Whether passing files come with their cases. Only JSON shows them. */
+  readonly allCases: boolean;
+}
+
+export interface AffectedCommand extends Scope {
+  readonly name: "affected";
+}
+
+export interface WhyCommand extends Scope {
+  readonly name: "why";
+  /** `PATH` or `PATH:LINE`, relative to the caller's folder. */
+  readonly target: string;
+}
+
+export interface AuditCommand extends RunOptions {
+  readonly name: "audit";
+  /** How many of the skipped files to run. All, if absent. */
+  readonly sample?: number;
+  readonly seed: number;
+  readonly shadow: boolean;
+}
+
+export interface SelftestCommand {
+  readonly name: "selftest";
+  readonly only?: "diff" | "determinism";
+  readonly seed: number;
+  readonly edits: number;
+}
+
+export interface QueryCommand {
+  readonly name: "query";
+  readonly query: string;
+  readonly arguments: readonly string[];
+}
+
+/** The commands that are about the project, as opposed to the daemon. */
+export type ProjectCommand =
+  | TestCommand
+  | AffectedCommand
+  | WhyCommand
+  | AuditCommand
+  | SelftestCommand
+  | QueryCommand
+  | { readonly name: "cache-status" }
+  | { readonly name: "cache-clear" };

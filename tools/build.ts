@@ -1,0 +1,78 @@
+// Builds `dist/`: every bundle, the declarations and the schema, or only the bundles named as arguments.
+
+import { createHash } from "node:crypto";
+import { type BuildOptions, build } from "esbuild";
+import { $, argv, fs, path } from "zx";
+
+const root: string = path.resolve(import.meta.dirname, "..");
+const dist: string = path.join(root, "dist");
+
+/** Code that runs inside users' processes, or must start quickly, carries its packages with it. */
+const standalone: BuildOptions = { format: "cjs" };
+const installed: BuildOptions = { format: "esm", packages: "external" };
+
+const bundles: Readonly<Record<string, readonly [source: string, options: BuildOptions]>> = {
+  "compiler-db.js": ["compiler-db/engine/index.ts", installed],
+  "daemon.js": ["daemon/main.ts", installed],
+  "store-check.js": ["daemon/store-check.ts", installed],
+  "selftest.js": ["daemon/selftest/main.ts", installed],
+  "parser-host.js": ["native/oxc/host.ts", installed],
+  "typescript-loader.js": ["native/oxc/typescript-loader.ts", installed],
+  "transform-host.js": ["native/trace/transform-host.ts", installed],
+  "transform-hooks.js": ["native/trace/transform-hooks.ts", installed],
+  "resolve-hook.js": ["native/trace/resolve-hook.ts", installed],
+  "reaper.cjs": ["native/process/reaper-main.ts", standalone],
+  "tracer.cjs": ["native/trace/tracer/main.ts", standalone],
+  "client.cjs": [
+    "client/main.ts",
+    { ...standalone, banner: { js: "#!/usr/bin/env node" }, external: ["@babel/code-frame", "bufferutil", "utf-8-validate"] },
+  ],
+};
+
+const chosen: readonly string[] = argv._.length > 0 ? argv._ : Object.keys(bundles);
+await fs.mkdirp(dist);
+await Promise.all(chosen.map(bundle));
+if (argv._.length === 0) await Promise.all([writeDeclarations(), writeSchema()]);
+await writeIdentity();
+
+async function bundle(file: string): Promise<void> {
+  const found = bundles[file];
+  if (!found) throw new Error(`No bundle is called ${file}. There are: ${Object.keys(bundles).join(", ")}.`);
+  const [source, options] = found;
+  const { outputFiles = [] } = await build({
+    ...options,
+    absWorkingDir: root,
+    entryPoints: [source],
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    write: false,
+  });
+  await writeAtomically(file, outputFiles.map((output) => output.text).join(""));
+}
+
+async function writeDeclarations(): Promise<void> {
+  await $({ cwd: root, preferLocal: true })`tsc --project tsconfig.declarations.json`;
+}
+
+async function writeSchema(): Promise<void> {
+  const { configJsonSchema } = await import("../daemon/config.ts");
+  await writeAtomically("config.schema.json", `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
+}
+
+/** Client and daemon compare this, and the store is versioned by it, so it covers every bundle. */
+async function writeIdentity(): Promise<void> {
+  const hash = createHash("sha256");
+  for (const file of Object.keys(bundles)) {
+    if (fs.existsSync(path.join(dist, file))) hash.update(await fs.readFile(path.join(dist, file)));
+  }
+  await writeAtomically("identity", hash.digest("hex"));
+}
+
+/** A running daemon starts processes from these files, and must never find half of one. */
+async function writeAtomically(file: string, text: string): Promise<void> {
+  const target = path.join(dist, file);
+  if (fs.existsSync(target) && (await fs.readFile(target, "utf8")) === text) return;
+  await fs.writeFile(`${target}.${process.pid}`, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  await fs.rename(`${target}.${process.pid}`, target);
+}
