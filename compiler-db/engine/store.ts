@@ -1,0 +1,124 @@
+// Opens, checks and removes the LMDB file that holds the memos and other tables.
+
+import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { open } from "lmdb";
+import { isIntact, openTable, type Rows, type Table } from "./table.ts";
+
+export const MEMO_TABLE = "engine:memos";
+
+export class Store {
+  readonly file: string;
+  readonly version: string;
+  #rows: Rows | undefined;
+
+  private constructor(file: string, version: string) {
+    this.file = file;
+    this.version = version;
+    this.#rows = openRows(file);
+  }
+
+  /** Another version empties the memos. Other tables are kept, as their rows carry their own versions. */
+  static open(file: string, { version }: { readonly version: string }): Store {
+    mkdirSync(dirname(file), { recursive: true });
+    const store = new Store(file, version);
+    try {
+      if (isTruncated(store.#open(), file)) throw new Error(`The store ${file} is truncated. Remove it.`);
+      const settings = store.table<string>("engine:settings");
+      if (settings.get("version") !== version) {
+        store.transaction(() => {
+          store.clearMemos();
+          settings.put("version", version);
+        });
+      }
+      return store;
+    } catch (error) {
+      void store.close();
+      throw error;
+    }
+  }
+
+  /** The bytes in pages that hold rows. The file itself never shrinks. */
+  get usedBytes(): number {
+    const { treeBranchPageCount, treeLeafPageCount, overflowPages, pageSize } = statisticsOf(this.#open());
+    return (treeBranchPageCount + treeLeafPageCount + overflowPages) * pageSize;
+  }
+
+  table<V>(name: string): Table<V> {
+    return openTable(() => this.#open(), name);
+  }
+
+  /** Commits all the writes of a synchronous `body`, or none if it throws. */
+  transaction<T>(body: () => T): T {
+    // The box keeps lmdb from giving a meaning to the result.
+    return this.#open().transactionSync(() => ({ result: body() })).result;
+  }
+
+  /** Makes the next read see what other processes have committed. */
+  refresh(): void {
+    this.#open().resetReadTxn();
+  }
+
+  clearMemos(): void {
+    this.table(MEMO_TABLE).clear();
+  }
+
+  async close(): Promise<void> {
+    const rows = this.#rows;
+    this.#rows = undefined;
+    await rows?.close();
+  }
+
+  #open(): Rows {
+    if (!this.#rows) throw new Error(`The store ${this.file} is closed`);
+    return this.#rows;
+  }
+}
+
+/** Whether the file is absent or every row in it is intact. Damage may crash the process, so call it in a spare one. */
+export function checkStore(file: string): boolean {
+  if (!existsSync(file)) return true;
+  let rows: Rows | undefined;
+  try {
+    rows = openRows(file);
+    if (isTruncated(rows, file)) return false;
+    return hasIntactRows(rows);
+  } catch {
+    return false;
+  } finally {
+    void rows?.close();
+  }
+}
+
+export function removeStore(file: string): void {
+  rmSync(file, { force: true });
+  rmSync(`${file}-lock`, { force: true });
+}
+
+interface Statistics {
+  readonly pageSize: number;
+  readonly lastPageNumber: number;
+  readonly treeBranchPageCount: number;
+  readonly treeLeafPageCount: number;
+  readonly overflowPages: number;
+}
+
+// Tables are ranges of one database. Named databases are limited in number, and opening one takes a write lock.
+function openRows(file: string): Rows {
+  return open({ path: file, noSubdir: true, encoding: "binary", keyEncoding: "binary", overlappingSync: false });
+}
+
+function statisticsOf(rows: Rows): Statistics {
+  return rows.getStats() as Statistics;
+}
+
+// Reading a page past the end of the file raises SIGBUS.
+function isTruncated(rows: Rows, file: string): boolean {
+  const { lastPageNumber, pageSize } = statisticsOf(rows);
+  return statSync(file).size < (lastPageNumber + 1) * pageSize;
+}
+
+function hasIntactRows(rows: Rows): boolean {
+  for (const { key, value } of rows.getRange({ start: Buffer.of(0) })) if (!isIntact(key, value)) return false;
+  return true;
+}
