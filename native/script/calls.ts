@@ -113,7 +113,7 @@ function matchingScripts(pattern: string, manifest: Manifest): string[] {
   if (!/[*?{[]/.test(pattern)) return [pattern];
   const swap = (name: string): string => name.replace(/[:/]/g, (separator) => (separator === ":" ? "/" : ":"));
   // `test:**` does not match `test` there.
-  const matches = picomatch(swap(pattern).replace(/\/\*\*$/, "/*/**"), { nonegate: true });
+  const matches = picomatch(swap(pattern).replace(/\/\*\*$/, "/**/*"), { nonegate: true });
   return Object.keys(manifest.scripts).filter((name) => matches(swap(name)));
 }
 
