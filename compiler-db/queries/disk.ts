@@ -13,7 +13,10 @@ export type Content =
   | { readonly kind: "file"; readonly digest: Digest; readonly executable: boolean }
   | { readonly kind: "folder" | "absent" | "special" | "unreadable" };
 
-/** What a path's last name is, without following it. A link's target is as written, or a `RootPath` if absolute. */
+/**
+ * What a path's last name is, without following it. A link's target is as written, or a `RootPath` if absolute.
+ * An absolute target that holds `..` stays as written, because a link before the `..` decides where it leads.
+ */
 export type Entry =
   | { readonly kind: "file" | "folder" | "absent" | "special" }
   | { readonly kind: "link"; readonly target: string; readonly absolute: boolean };
@@ -36,6 +39,7 @@ export function isInstalled(path: RootPath): boolean {
   return path.startsWith("node_modules/") || path.includes("/node_modules/");
 }
 
+// The `node_modules` folder itself counts, since every path inside it is located through it.
 function durability(path: RootPath): "low" | "high" {
-  return isInstalled(path) ? "high" : "low";
+  return isInstalled(`${path}/`) ? "high" : "low";
 }

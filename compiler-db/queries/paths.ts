@@ -1,0 +1,53 @@
+// Path arithmetic that needs no disk. Wherever it appears, `root` is absolute, normal and free of links.
+
+import { posix } from "node:path";
+import type { RootPath } from "./disk.ts";
+
+/** An empty, `.` or `..` name. */
+const ABNORMAL = /(?:^|\/)\.{0,2}(?:\/|$)/;
+const ROOT_OR_ANCESTOR = /^(?:\.|\/|(?:\.\.\/)*\.\.)$/;
+
+/** Like `path.resolve`, this drops `..` without looking for links. */
+export function toRootPath(root: string, absolute: string): RootPath {
+  if (absolute[root.length] === "/" && absolute.startsWith(root)) {
+    const rest = absolute.slice(root.length + 1);
+    if (!ABNORMAL.test(rest)) return rest;
+  }
+  const normal = posix.resolve(root, absolute);
+  if (root !== "/" && topFolder(normal) !== topFolder(root)) return normal;
+  return posix.relative(root, normal) || ".";
+}
+
+export function toAbsolute(root: string, path: RootPath): string {
+  return resolveFrom(root, path);
+}
+
+/** `path.resolve` for a normal absolute folder, quick when `path` only descends. */
+export function resolveFrom(folder: string, path: string): string {
+  return folder === "/" || ABNORMAL.test(path) ? posix.resolve(folder, path) : `${folder}/${path}`;
+}
+
+/** An absolute folder and each one above it, nearest first, up to `/`. */
+export function ancestorsOf(folder: string): string[] {
+  const ancestors = [folder];
+  for (let end = folder.lastIndexOf("/"); end > 0; end = folder.lastIndexOf("/", end - 1)) {
+    ancestors.push(folder.slice(0, end));
+  }
+  if (folder !== "/") ancestors.push("/");
+  return ancestors;
+}
+
+export function isRootOrAncestor(path: RootPath): boolean {
+  return ROOT_OR_ANCESTOR.test(path);
+}
+
+/** The path of a name in a folder, or `undefined` where that depends on where the root is. */
+export function childOf(folder: RootPath, name: string): RootPath | undefined {
+  if (folder === ".") return name === ".." ? undefined : name;
+  if (isRootOrAncestor(folder)) return undefined;
+  return name === ".." ? posix.dirname(folder) : `${folder}/${name}`;
+}
+
+function topFolder(absolute: string): string | undefined {
+  return absolute.split("/", 2)[1];
+}
