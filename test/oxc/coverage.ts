@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
 export interface Run {
-  /** `module.exports` as JSON, or the error that the text threw. */
+  /** `module.exports` as JSON, then the error that the text threw. */
   result: string;
   ranges: [number, number][];
 }
@@ -19,14 +19,19 @@ session.post("Profiler.enable");
 session.post("Profiler.startPreciseCoverage", { callCount: false, detailed: false });
 const texts = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
 const kept = [];
+const globals = new Set(Object.keys(globalThis));
+const { parseInt: original } = globalThis;
 const runs = texts.map((text, index) => {
+  // Sloppy code leaks variables.
+  for (const name of Object.keys(globalThis)) if (!globals.has(name)) delete globalThis[name];
+  globalThis.parseInt = original;
   const module = { exports: {} };
   try {
     kept.push(require("node:vm").compileFunction(text, ["exports", "require", "module"], { filename: "text:" + index }));
     kept.at(-1)(module.exports, require, module);
     return { result: JSON.stringify(module.exports) ?? "undefined", ranges: [] };
   } catch (error) {
-    return { result: "threw " + error.name, ranges: [] };
+    return { result: JSON.stringify(module.exports) + " threw " + error.name, ranges: [] };
   }
 });
 session.post("Profiler.takePreciseCoverage", (error, { result }) => {
