@@ -1,7 +1,8 @@
 // Builds `dist/`: every bundle, the declarations and the schema, or only the bundles named as arguments.
 
 import { createHash } from "node:crypto";
-import { type BuildOptions, build } from "esbuild";
+import { createRequire } from "node:module";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { $, argv, fs, path } from "zx";
 
 const root: string = path.resolve(import.meta.dirname, "..");
@@ -25,7 +26,19 @@ const bundles: Readonly<Record<string, readonly [source: string, options: BuildO
   "tracer.cjs": ["native/trace/tracer/main.ts", standalone],
   "client.cjs": [
     "client/main.ts",
-    { ...standalone, banner: { js: "#!/usr/bin/env node" }, external: ["@babel/code-frame", "bufferutil", "utf-8-validate"] },
+    {
+      ...standalone,
+      banner: { js: "#!/usr/bin/env node" },
+      // Every command pays to parse this bundle, so what few commands need stays outside it.
+      external: ["@babel/code-frame", "fastest-levenshtein", "picomatch"],
+      alias: { msgpackr: "msgpackr/pack" },
+      plugins: [wsFramesOnly()],
+      // A real `import()` would start Node's ES module loader.
+      supported: { "dynamic-import": false },
+      minifyWhitespace: true,
+      minifySyntax: true,
+      lineLimit: 200,
+    },
   ],
 };
 
@@ -49,6 +62,25 @@ async function bundle(file: string): Promise<void> {
     write: false,
   });
   await writeAtomically(file, outputFiles.map((output) => output.text).join(""));
+}
+
+/** The client uses only ws's framing, which works without the slow modules that it loads for masks and compression. */
+function wsFramesOnly(): Plugin {
+  const contents =
+    'export { default as Receiver } from "./receiver.js"; export { default as Sender } from "./sender.js";';
+  const resolveDir = path.join(path.dirname(createRequire(import.meta.url).resolve("ws")), "lib");
+  return {
+    name: "ws-frames-only",
+    setup(builder) {
+      builder.onResolve({ filter: /^ws$/ }, () => ({ path: "ws", namespace: "frames" }));
+      builder.onLoad({ filter: /^/, namespace: "frames" }, () => ({ contents, resolveDir }));
+      const unused = /^(http|crypto|bufferutil|utf-8-validate|\.\/permessage-deflate)$/;
+      builder.onResolve({ filter: unused }, (from) =>
+        from.resolveDir === resolveDir ? { path: "empty", namespace: "empty" } : null,
+      );
+      builder.onLoad({ filter: /^/, namespace: "empty" }, () => ({ contents: "" }));
+    },
+  };
 }
 
 async function writeDeclarations(): Promise<void> {

@@ -1,0 +1,173 @@
+// Turns the command line into an invocation, or refuses it and names the nearest thing that would do.
+
+import { parseArgs } from "node:util";
+import type { ProjectCommand, RunOptions, Scope } from "../daemon/protocol/requests.ts";
+import { CommandError } from "./command-error.ts";
+import { type CommandName, commands, type Flag, type FlagName, flags, globalFlags, isCommandName } from "./grammar.ts";
+import { nearest } from "./nearest.ts";
+
+export type Action =
+  | { readonly kind: "help"; readonly command?: CommandName }
+  | { readonly kind: "version" }
+  | { readonly kind: "project"; readonly command: ProjectCommand }
+  | { readonly kind: "daemon"; readonly verb: "start" | "stop" | "status" | "log" }
+  | { readonly kind: "all"; readonly verb: "daemon-status" | "daemon-stop" | "cache-status" | "cache-clear" };
+
+export interface Invocation {
+  readonly action: Action;
+  readonly root?: string;
+  readonly noDaemon: boolean;
+}
+
+interface Words {
+  readonly operands: readonly string[];
+  /** What follows `--`. */
+  readonly rest: readonly string[];
+  /** A switch has the empty string. */
+  readonly values: ReadonlyMap<FlagName, string>;
+}
+
+/** Node's timers overflow beyond this. */
+const largestCount: number = 2 ** 31 - 1;
+
+/** It is decided apart from parsing, because a usage error must come as JSON too. */
+export function wantsJson(argv: readonly string[]): boolean {
+  const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  return own.some(
+    (word, at) => word === "--json" || word === "--reporter=json" || (word === "--reporter" && own[at + 1] === "json"),
+  );
+}
+
+export function parseInvocation(argv: readonly string[]): Invocation {
+  const options = Object.fromEntries(
+    Object.entries<Flag>(flags).map(([name, flag]) => [name, { type: flag.value ? "string" : "boolean" } as const]),
+  );
+  const { tokens } = parseArgs({ args: [...argv], options, strict: false, allowPositionals: true, tokens: true });
+  const end = tokens.find((token) => token.kind === "option-terminator")?.index ?? argv.length;
+  const [first, ...operands] = tokens.flatMap((token) =>
+    token.kind === "positional" && token.index < end ? [token.value] : [],
+  );
+  const isHelpWord = first === "help";
+  const word = isHelpWord ? operands[0] : first;
+  const name = word === undefined || isCommandName(word) ? word : refuseUnknown("command", word, Object.keys(commands));
+
+  const known = [...(name ? commands[name].flags : []), ...globalFlags];
+  const values = new Map<FlagName, string>();
+  for (const token of tokens) {
+    if (token.kind !== "option") continue;
+    const spelled = token.rawName === "-h" ? "help" : token.name;
+    const flag = known.find((candidate) => candidate === spelled) ?? refuseFlag(argv[token.index] ?? "", name, known);
+    values.set(flag, flagValue(flag, token.value, token.inlineValue === true));
+  }
+
+  const settings = { root: values.get("root"), noDaemon: values.has("no-daemon") };
+  if (isHelpWord || values.has("help")) return { ...settings, action: { kind: "help", command: name } };
+  if (values.has("version")) return { ...settings, action: { kind: "version" } };
+  if (name === undefined)
+    return refuse("Name a command, such as `dever-client test --affected`. `--help` lists them all.");
+  const rest = argv.slice(end + 1);
+  const words = commands[name].hasRunner
+    ? { operands, rest, values }
+    : { operands: [...operands, ...rest], rest: [], values };
+  return { ...settings, action: actionOf(name, words, wantsJson(argv)) };
+}
+
+function actionOf(name: CommandName, words: Words, json: boolean): Action {
+  if (name !== "daemon" && name !== "cache") return { kind: "project", command: commandOf(name, words, json) };
+  const { operands, values } = words;
+  atMostOne(name, operands);
+  if (name === "cache") {
+    const verb = `cache-${choice("`cache` action", operands[0], ["status", "clear"])}` as const;
+    return values.has("all") ? { kind: "all", verb } : { kind: "project", command: { name: verb } };
+  }
+  const verb = choice("`daemon` action", operands[0], ["start", "stop", "status", "log"]);
+  if (verb === "start" && values.has("no-daemon")) refuse("`daemon start` cannot be used with `--no-daemon`.");
+  if (!values.has("all")) return { kind: "daemon", verb };
+  if (verb === "start" || verb === "log") return refuse("`--all` works with `daemon status` and `daemon stop` only.");
+  return { kind: "all", verb: `daemon-${verb}` };
+}
+
+function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words, json: boolean): ProjectCommand {
+  const { operands, values } = words;
+  const [first] = operands;
+  switch (name) {
+    case "test": {
+      const reporter = values.get("reporter");
+      if (reporter !== undefined && choice("reporter", reporter, ["human", "json"]) === "human" && json) {
+        refuse("`--json` cannot be used with `--reporter human`.");
+      }
+      const filters = { affected: values.has("affected"), namePattern: values.get("name"), bail: values.has("bail") };
+      return { name, ...runOptionsOf(words), ...filters, allCases: json };
+    }
+    case "affected":
+      return { name, ...scopeOf(words) };
+    case "why":
+      atMostOne(name, operands);
+      return { name, ...scopeOf(words), paths: [], target: first ?? refuse("`why` needs a PATH or PATH:LINE.") };
+    case "audit": {
+      const seed = count(words, "seed", 0) ?? Math.floor(Math.random() * largestCount);
+      return { name, ...runOptionsOf(words), sample: count(words, "sample", 1), seed, shadow: values.has("shadow") };
+    }
+    case "selftest": {
+      atMostOne(name, operands);
+      const only = first === undefined ? undefined : choice("self-test", first, ["diff", "determinism"]);
+      return { name, only, seed: count(words, "seed", 0) ?? 1, edits: count(words, "edits", 0) ?? 12 };
+    }
+    case "query":
+      return { name, query: first ?? refuse("`query` needs the NAME of a query."), arguments: operands.slice(1) };
+  }
+}
+
+function scopeOf(words: Words): Scope {
+  const { operands: paths, rest: runnerArguments, values } = words;
+  return { paths, script: values.get("script"), runnerArguments, timeoutMs: count(words, "timeout", 1) };
+}
+
+function runOptionsOf(words: Words): RunOptions {
+  return { ...scopeOf(words), jobs: count(words, "jobs", 1), steps: !words.values.has("no-steps") };
+}
+
+function flagValue(name: FlagName, value: string | undefined, isInline: boolean): string {
+  const flag: Flag = flags[name];
+  if (!flag.value) return value === undefined ? "" : refuse(`\`--${name}\` takes no value.`);
+  if (!value || (!isInline && value.startsWith("--")))
+    return refuse(`\`--${name}\` needs a value: \`--${name} ${flag.value}\`.`);
+  return value;
+}
+
+function count({ values }: Words, name: FlagName, least: number): number | undefined {
+  const text = values.get(name);
+  if (text === undefined) return undefined;
+  const value = Number(text);
+  if (/^\d+$/.test(text) && value >= least && value <= largestCount) return value;
+  return refuse(`\`--${name}\` needs a whole number from ${least} to ${largestCount}, not \`${text}\`.`);
+}
+
+function choice<const Word extends string>(what: string, word: string | undefined, known: readonly Word[]): Word {
+  if (word === undefined) return refuse(`Name a ${what}: ${known.join(", ")}.`);
+  return known.find((candidate) => candidate === word) ?? refuseUnknown(what, word, known);
+}
+
+function atMostOne(name: CommandName, operands: readonly string[]): void {
+  if (operands.length > 1) refuse(`\`${operands[1]}\` is one word too many: \`${name} ${commands[name].operands}\`.`);
+}
+
+function refuseUnknown(what: string, word: string, known: readonly string[]): never {
+  return refuse(
+    `Unknown ${what} \`${word}\`. The nearest is \`${nearest(word, known)}\`. There are: ${known.join(", ")}.`,
+  );
+}
+
+function refuseFlag(word: string, name: CommandName | undefined, known: readonly FlagName[]): never {
+  const [typed = word] = word.split("=");
+  const bare = typed.replace(/^-+/, "");
+  const owners = Object.entries(commands).filter(([, syntax]) => syntax.flags.some((flag) => `--${flag}` === typed));
+  if (owners.length > 0)
+    refuse(`\`${typed}\` is a flag of ${owners.map(([owner]) => `\`${owner}\``).join(", ")} only.`);
+  const runner = name && commands[name].hasRunner ? " The runner's own flags go after `--`." : "";
+  return refuse(`Unknown flag \`${typed}\`. The nearest is \`--${nearest(bare, known)}\`.${runner}`);
+}
+
+function refuse(message: string): never {
+  throw new CommandError("usage", message);
+}

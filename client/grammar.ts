@@ -1,0 +1,81 @@
+// The commands and flags, as one table for the parser and the help text.
+
+export interface Flag {
+  /** The placeholder for its value. A flag without one is a switch. */
+  readonly value?: string;
+  readonly help: string;
+}
+
+export const flags = {
+  affected: { help: "Run only the test files that a change can affect, and report the whole suite" },
+  name: { value: "PATTERN", help: "Run only the cases whose names match. No verdict is kept" },
+  bail: { help: "Start no more files after the first failure" },
+  jobs: { value: "N", help: "How many files run at once" },
+  timeout: { value: "MS", help: "The time limit for each test file" },
+  script: { value: "NAME", help: "The package.json script that defines the suite (default: test)" },
+  "no-steps": { help: "Leave out the script's other steps, such as pretest or a linter" },
+  reporter: { value: "human|json", help: "The form of the output" },
+  sample: { value: "N", help: "Run only this many of the skipped files" },
+  seed: { value: "N", help: "The seed for the random choices" },
+  shadow: { help: "Also compare with the project's own script" },
+  edits: { value: "N", help: "How many edits the diff test makes (default: 12)" },
+  all: { help: "Cover every project in the cache folder" },
+  root: { value: "DIR", help: "The project's root, instead of the one found from this folder" },
+  json: { help: "Print exactly one JSON document" },
+  "no-daemon": { help: "Use a private daemon that ends with the command" },
+  help: { help: "Show this help" },
+  version: { help: "Show the version" },
+} as const satisfies Record<string, Flag>;
+
+export type FlagName = keyof typeof flags;
+
+export const globalFlags: readonly FlagName[] = ["root", "json", "no-daemon", "help", "version"];
+
+export interface CommandSyntax {
+  readonly operands: string;
+  readonly help: string;
+  readonly flags: readonly FlagName[];
+  /** Whether what follows `--` goes to the runner. Otherwise it is more operands. */
+  readonly hasRunner?: true;
+}
+
+export type CommandName = "test" | "affected" | "why" | "audit" | "selftest" | "query" | "daemon" | "cache";
+
+export const commands: Readonly<Record<CommandName, CommandSyntax>> = {
+  test: {
+    operands: "[PATH…]",
+    help: "Run every test file, or those given, and record verdicts",
+    flags: ["affected", "name", "bail", "jobs", "timeout", "script", "no-steps", "reporter"],
+    hasRunner: true,
+  },
+  affected: {
+    operands: "[PATH…]",
+    help: "List what `test --affected` would run, and why",
+    flags: ["script", "timeout"],
+    hasRunner: true,
+  },
+  why: {
+    operands: "PATH[:LINE]",
+    help: "Say why a test runs or is skipped, or which tests use a source file",
+    flags: ["script", "timeout"],
+    hasRunner: true,
+  },
+  audit: {
+    operands: "[PATH…]",
+    help: "Run tests that would be skipped, and report any that disagree",
+    flags: ["sample", "seed", "shadow", "jobs", "timeout", "script", "no-steps"],
+    hasRunner: true,
+  },
+  selftest: {
+    operands: "[diff|determinism]",
+    help: "Check the CompilerDB on a copy of this project",
+    flags: ["seed", "edits"],
+  },
+  query: { operands: "NAME [ARG…]", help: "Print the value of a public query", flags: [] },
+  daemon: { operands: "start|stop|status|log", help: "Control the daemon", flags: ["all"] },
+  cache: { operands: "status|clear", help: "Show or empty the store", flags: ["all"] },
+};
+
+export function isCommandName(word: string): word is CommandName {
+  return Object.hasOwn(commands, word);
+}

@@ -1,0 +1,92 @@
+// The entry point of `dever-client`: runs one command, prints its result, and exits with its status.
+
+import type { ProjectCommand } from "../daemon/protocol/requests.ts";
+import { stateFolderOf } from "../daemon/protocol/state-folder.ts";
+import { type Invocation, parseInvocation, wantsJson } from "./arguments.ts";
+import { CommandError } from "./command-error.ts";
+import type { Listeners } from "./connection.ts";
+import { Interrupted, Interruption } from "./interruption.ts";
+import { Output } from "./output.ts";
+import { ProgressView } from "./reporters/progress.ts";
+import { reportText } from "./reporters/report.ts";
+import { styleFor } from "./reporters/style.ts";
+import { multiline } from "./reporters/text.ts";
+import { jsonText, type Result } from "./result.ts";
+import { findRoot } from "./root.ts";
+import { ask, type Target } from "./session.ts";
+import { cacheFolder, currentCaller, currentFolder, packageVersion } from "./surroundings.ts";
+
+const argv: readonly string[] = process.argv.slice(2);
+const json: boolean = wantsJson(argv);
+const stdout: Output = new Output(1);
+const stderr: Output = new Output(2);
+const progress: ProgressView = new ProgressView(json ? undefined : stdout, stderr);
+const interruption: Interruption = new Interruption();
+const listeners: Listeners = { interruption, onProgress: (event) => progress.show(event) };
+
+process.on("SIGINT", onSignal).on("SIGTERM", onSignal).on("uncaughtException", fail);
+main().catch(fail);
+
+async function main(): Promise<void> {
+  const { document, text } = await run(parseInvocation(argv));
+  if (interruption.hasCome) throw new Interrupted();
+  progress.finish();
+  stdout.write(`${json ? jsonText(document) : text}\n`);
+  process.exit(document.ok ? 0 : 1);
+}
+
+async function run({ action, root: givenRoot, noDaemon }: Invocation): Promise<Result> {
+  if (action.kind === "help") {
+    const help = (await import("./help.ts")).helpText(action.command);
+    return { document: { ok: true, help }, text: help };
+  }
+  if (action.kind === "version")
+    return { document: { ok: true, packageVersion: packageVersion() }, text: packageVersion() };
+  if (action.kind === "all")
+    return (await import("./housekeeping.ts")).allProjectsCommand(action.verb, cacheFolder(), listeners);
+  const folder = currentFolder();
+  const root = await findRoot(folder, givenRoot);
+  const target: Target = {
+    root,
+    stateFolder: stateFolderOf(cacheFolder(), root),
+    mode: noDaemon ? "private" : "shared",
+  };
+  if (action.kind === "daemon")
+    return (await import("./housekeeping.ts")).daemonCommand(action.verb, target, listeners);
+  return runProjectCommand(action.command, target, folder);
+}
+
+async function runProjectCommand(command: ProjectCommand, target: Target, folder: string): Promise<Result> {
+  const caller = currentCaller(folder);
+  const answer = await ask(target, (identity) => ({ kind: "command", identity, command, caller }), listeners);
+  if (answer.kind !== "report") throw new Error(`The daemon answered a command with ${answer.kind}.`);
+  const text = json ? "" : await reportText(command.name, answer.report, await styleFor(stdout, target.root));
+  return { document: { ...answer.report }, text };
+}
+
+/** The first signal cancels, and the daemon answers when the children have ended. The second does not wait. */
+function onSignal(): void {
+  if (interruption.hasCome) fail(new Interrupted());
+  interruption.raise();
+}
+
+function fail(error: unknown): never {
+  const isInterrupted = error instanceof Interrupted;
+  const { id, message } = isInterrupted ? { id: "interrupted", message: "Interrupted." } : describe(error);
+  try {
+    progress.finish();
+    if (json) stdout.write(`${jsonText({ ok: false, error: { id, message } })}\n`);
+    else stderr.write(isInterrupted ? "interrupted\n" : `error: ${multiline(message)}\n`);
+  } finally {
+    process.exit(isInterrupted ? 130 : 2);
+  }
+}
+
+function describe(error: unknown): { readonly id: string; readonly message: string } {
+  if (error instanceof CommandError) return error;
+  if (error instanceof Error && "syscall" in error) return { id: "system", message: error.message };
+  return {
+    id: "internal",
+    message: `Dever met a bug of its own: ${error instanceof Error ? error.stack : String(error)}`,
+  };
+}

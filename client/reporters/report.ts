@@ -1,0 +1,25 @@
+// Picks the reporter for a command's report, loading only that one.
+
+import type { Reports } from "../../daemon/protocol/reports.ts";
+import type { Style } from "./style.ts";
+
+type Reporters = { readonly [Name in keyof Reports]: (report: Reports[Name], style: Style) => Promise<string[]> };
+
+const reporters: Reporters = {
+  test: async (report, style) => (await import("./test.ts")).testLines(report, style),
+  affected: async (report) => (await import("./selection.ts")).affectedLines(report),
+  why: async (report) => (await import("./selection.ts")).whyLines(report),
+  audit: async (report, style) => (await import("./checks.ts")).auditLines(report, style),
+  selftest: async (report, style) => (await import("./checks.ts")).selftestLines(report, style),
+  query: async (report) => (await import("./values.ts")).queryLines(report),
+  "cache-status": async (report) => (await import("./values.ts")).cacheLines(report),
+  "cache-clear": async (report) => ["cleared the store", ...(await import("./values.ts")).cacheLines(report)],
+};
+
+export async function reportText<Name extends keyof Reports>(
+  name: Name,
+  report: Reports[Name],
+  style: Style,
+): Promise<string> {
+  return (await reporters[name](report, style)).join("\n");
+}

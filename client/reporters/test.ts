@@ -1,0 +1,36 @@
+// The text of a test report.
+
+import type { FileResult, StepResult, TestReport } from "../../daemon/protocol/reports.ts";
+import type { Style } from "./style.ts";
+import { counted, inline, noticeLines } from "./text.ts";
+
+export async function testLines({ ok, files, steps, notices }: TestReport, style: Style): Promise<string[]> {
+  const fresh = files.filter((file) => !file.cached);
+  const reused = files.length - fresh.length;
+  // On a terminal the progress line has shown the passes.
+  const listed = style.isTerminal ? fresh.filter((file) => file.status !== "passed" || file.flaky) : fresh;
+  const failed = files.filter((file) => file.status === "failed");
+  const count = (status: FileResult["status"]): number => files.filter((file) => file.status === status).length;
+  const totals = `${count("passed")} passed; ${failed.length} failed; ${count("not-run")} not run`;
+  return [
+    `running ${counted(fresh.length, "test")}${reused > 0 ? ` (${reused} unaffected)` : ""}`,
+    ...listed.map(
+      (file) =>
+        `test ${inline(file.path)} ... ${statusWord(file.status, style)}${file.flaky ? style.yellow(" (flaky)") : ""}`,
+    ),
+    ...steps.filter((step) => step.status !== "passed").map((step) => stepLine(step, style)),
+    ...(failed.length > 0 ? (await import("./failures.ts")).failureLines(failed, style) : []),
+    "",
+    ...noticeLines(notices),
+    `test result: ${statusWord(ok ? "passed" : "failed", style)}. ${totals}`,
+  ];
+}
+
+export function statusWord(status: FileResult["status"], style: Style): string {
+  if (status === "not-run") return style.yellow("not run");
+  return status === "passed" ? style.green("ok") : style.red("FAILED");
+}
+
+function stepLine({ label, status, detail }: StepResult, style: Style): string {
+  return `step ${inline(label)} ... ${statusWord(status, style)}${detail ? ` (${inline(detail)})` : ""}`;
+}

@@ -1,0 +1,75 @@
+// Finds the project's root from the caller's folder.
+
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { CommandError } from "./command-error.ts";
+
+/** `folder` and the result are real paths. `given` is the value of `--root`. */
+export async function findRoot(folder: string, given?: string): Promise<string> {
+  if (given !== undefined) return checkRoot(resolve(folder, given));
+  const folders = [folder];
+  for (let at = folder; dirname(at) !== at; at = dirname(at)) folders.push(dirname(at));
+  const configured = folders.find((at) => existsSync(join(at, "dever.config.json")));
+  if (configured !== undefined) return configured;
+  const [nearest, ...above] = folders.slice(folders.findIndex((at) => existsSync(join(at, "package.json"))));
+  if (nearest === undefined || !existsSync(join(nearest, "package.json"))) {
+    const message = `There is no package.json in ${folder} or above it. Run this inside a project, or pass \`--root DIR\`.`;
+    throw new CommandError("no-project", message);
+  }
+  for (const at of above) {
+    if (await lists(workspacePatterns(at), relative(at, nearest).replaceAll(sep, "/"))) return at;
+  }
+  return nearest;
+}
+
+function checkRoot(root: string): string {
+  if (["package.json", "dever.config.json"].some((file) => existsSync(join(root, file))))
+    return realpathSync.native(root);
+  const cause = existsSync(root) ? "has no package.json or dever.config.json" : "does not exist";
+  throw new CommandError("no-project", `${root} ${cause}. Pass the project's folder to \`--root\`.`);
+}
+
+async function lists(patterns: readonly string[], member: string): Promise<boolean> {
+  if (patterns.length === 0) return false;
+  const { default: picomatch } = await import("picomatch");
+  const matches = (pattern: string): boolean => {
+    const glob = pattern.replace(/^!?(\.\/)?/, "").replace(/\/+$/, "");
+    return glob !== "" && picomatch.isMatch(member, glob);
+  };
+  return (
+    patterns.some((pattern) => !pattern.startsWith("!") && matches(pattern)) &&
+    !patterns.some((pattern) => pattern.startsWith("!") && matches(pattern))
+  );
+}
+
+function workspacePatterns(folder: string): string[] {
+  const pnpm = readText(join(folder, "pnpm-workspace.yaml"));
+  const manifest = readText(join(folder, "package.json"));
+  return [...(pnpm ? pnpmPatterns(pnpm) : []), ...(manifest ? manifestPatterns(manifest) : [])];
+}
+
+/** npm and yarn write a list, and yarn also `{ packages }`. A broken manifest above the project lists nothing. */
+function manifestPatterns(text: string): string[] {
+  try {
+    const { workspaces }: { workspaces?: unknown[] | { packages?: unknown } } = JSON.parse(text);
+    const list: unknown = Array.isArray(workspaces) ? workspaces : workspaces?.packages;
+    return Array.isArray(list) ? list.filter((pattern) => typeof pattern === "string") : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Picks out the strings under `packages`, in block or flow style. A YAML parser would double the client's start. */
+function pnpmPatterns(text: string): string[] {
+  const section = /^["']?packages["']?[ \t]*:(.*(?:\r?\n(?![\w"']).*)*)/m.exec(text)?.[1] ?? "";
+  const items = section.matchAll(/#.*|-\s|"([^"]*)"|'([^']*)'|((?:\{[^}]*\}|[^\s,[\]])+)/g);
+  return [...items].flatMap((item) => item[1] ?? item[2] ?? item[3] ?? []);
+}
+
+function readText(file: string): string | undefined {
+  try {
+    return existsSync(file) ? readFileSync(file, "utf8").replace(/^\uFEFF/, "") : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,60 @@
+// The messages on a connection, which carries one request, and their bytes.
+
+import { Packr } from "msgpackr";
+import type { Progress, Reports } from "./reports.ts";
+import type { Caller, ProjectCommand } from "./requests.ts";
+
+export const requestLimitBytes: number = 16 * 1024 * 1024;
+export const answerLimitBytes: number = 256 * 1024 * 1024;
+
+/** Any build may meet any other, so only `command` and `caller` may change their shape. */
+export type Request =
+  | { readonly kind: "command"; readonly identity: string; readonly command: ProjectCommand; readonly caller: Caller }
+  /** With an identity, a daemon of another build makes way instead of answering. */
+  | { readonly kind: "status"; readonly identity?: string }
+  | { readonly kind: "stop"; readonly running: "cancel" | "finish" };
+
+export type ClientMessage = Request | { readonly kind: "cancel" };
+
+export interface DaemonStatus {
+  readonly pid: number;
+  readonly root: string;
+  readonly identity: string;
+  readonly store: string;
+  readonly log: string;
+  readonly socket: string;
+  readonly rssBytes: number;
+  readonly uptimeMs: number;
+  /** How many commands it is working on. */
+  readonly requests: number;
+}
+
+/** The last message of a connection. */
+export type Answer =
+  | { readonly kind: "report"; readonly report: Reports[keyof Reports] }
+  | { readonly kind: "failure"; readonly id: string; readonly message: string }
+  /** The request's children have ended. */
+  | { readonly kind: "cancelled" }
+  | { readonly kind: "status"; readonly status: DaemonStatus }
+  /** The daemon takes no more commands. The connection closes when its process ends. */
+  | { readonly kind: "leaving"; readonly pid: number; readonly requests: number };
+
+export type DaemonMessage = Answer | { readonly kind: "progress"; readonly progress: Progress };
+
+const packr: Packr = new Packr({ useRecords: false, variableMapSize: true, mapsAsObjects: true });
+
+export function encodeMessage(message: ClientMessage | DaemonMessage): Buffer {
+  return packr.pack(message);
+}
+
+export function decodeDaemonMessage(bytes: Buffer): DaemonMessage {
+  const message: DaemonMessage = packr.unpack(bytes);
+  return message;
+}
+
+/** Throws unless the bytes hold a message. Its fields are trusted: only the daemon's own user can connect. */
+export function decodeClientMessage(bytes: Buffer): ClientMessage {
+  const message: ClientMessage | null = packr.unpack(bytes);
+  if (!message || !["command", "status", "stop", "cancel"].includes(message.kind)) throw new Error("Unknown message");
+  return message;
+}
