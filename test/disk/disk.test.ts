@@ -199,7 +199,7 @@ for (const [name, edit, path, what, expected] of [
   ["a new file", { "d/c": "" }, "d/c", "entry", true],
   ["an edit behind a link", { "d/a": "x" }, "alias", "entry", false],
   ["a deletion", { "d/a": null }, "d/a", "entry", false],
-]) {
+] as const) {
   test(`${name} ${expected ? "changes" : "leaves"} the ${what} of ${path}`, async (t) => {
     const tree = makeTree(t, old);
     await tree.database.get(content, "d/known");

@@ -120,7 +120,7 @@ for (const [folder, edit, moves] of [
   ["src/deep", own({ type: "module", name: "x" }), false],
   ["src/deep", { "../package.json": "{" }, false],
   ["node_modules/bare", own({ type: "commonjs" }), false],
-]) {
+] as const) {
   test(`${JSON.stringify(edit)} ${moves ? "moves" : "leaves"} the scope of ${folder}`, async (t) => {
     const tree = makeTree(t, own({ type: "module" }));
     const before = await tree.database.get(scope, folder);
