@@ -1,5 +1,6 @@
 // Answers requests for queries at the latest revision, and takes changes to inputs.
 
+import { setMaxListeners } from "node:events";
 import { decode, type Digest } from "./canonical.ts";
 import type { AnyDefinition, Binding, Context, Definition, Input } from "./definitions.ts";
 import type { Address } from "./errors.ts";
@@ -122,6 +123,8 @@ export class Database {
     const task = tasks.startRequest((reason) => interrupt(reason));
     const recorder = new Recorder(this.#runtime, task);
     const abort = (): void => tasks.cancel([task], signal?.reason);
+    // Many requests may share one signal, which Node would report as a leak.
+    if (signal) setMaxListeners(0, signal);
     signal?.addEventListener("abort", abort);
     try {
       return await new Promise<T>((resolve, reject) => {
