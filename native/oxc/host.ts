@@ -2,6 +2,12 @@
 
 import { serve } from "../process/host.ts";
 import { describe } from "./describe.ts";
-import type { ParserRequest } from "./parser.ts";
+import type { ParserAnswer, ParserRequest } from "./parser.ts";
+import { lookUp } from "./resolver.ts";
+import { scan } from "./scan.ts";
 
-serve((request: ParserRequest) => describe(request.text));
+serve((request: ParserRequest): ParserAnswer => {
+  if (request.kind === "describe") return { description: describe(request.text) };
+  if (request.kind === "scan") return { scan: scan(request.path, request.text) };
+  return { path: lookUp(request.lookup) };
+});

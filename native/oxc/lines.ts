@@ -19,7 +19,9 @@ export class Lines {
     return low;
   }
 
-  placeAt(offset: number): { readonly line: number; readonly column: number } {
+  /** Where an error is. With several labels, such as a name's two declarations, the last is the one at fault. */
+  placeOf(labels: readonly { readonly start: number }[]): { readonly line: number; readonly column: number } {
+    const offset = Math.max(0, ...labels.map((label) => label.start));
     const line = this.lineAt(offset);
     return { line, column: offset - (this.#starts[line - 1] ?? 0) + 1 };
   }

@@ -1,13 +1,25 @@
-// The daemon's handle on the process that runs oxc.
+// The daemon's handle on the process that runs oxc. A crash there is an answer that claims nothing.
 
 import type { Description } from "../../compiler-db/queries/description.ts";
 import { entryPath } from "../process/entry.ts";
 import { Host } from "../process/host.ts";
+import type { Lookup } from "./resolver.ts";
+import type { Scan } from "./scan.ts";
 
-export type ParserRequest = { readonly kind: "describe"; readonly text: string };
+export type ParserRequest =
+  | { readonly kind: "describe"; readonly text: string }
+  | { readonly kind: "scan"; readonly path: string; readonly text: string }
+  | { readonly kind: "look-up"; readonly lookup: Lookup };
+
+/** Each kind of request is answered in a field of its own. */
+export interface ParserAnswer {
+  readonly description?: Description;
+  readonly scan?: Scan;
+  readonly path?: string | null;
+}
 
 export class Parser {
-  readonly #host: Host<ParserRequest, Description>;
+  readonly #host: Host<ParserRequest, ParserAnswer>;
 
   /** The V8 in `nodePath` judges what is valid syntax. */
   constructor(nodePath: string) {
@@ -21,11 +33,28 @@ export class Parser {
   }
 
   async describe(text: string): Promise<Description> {
-    const reply = await this.#host.ask({ kind: "describe", text });
-    return reply.kind === "answer" ? reply.value : { kind: "opaque", cause: `the parser failed: ${reply.cause}` };
+    const { description, cause } = await this.#ask({ kind: "describe", text });
+    return description ?? { kind: "opaque", cause };
+  }
+
+  /** The path only tells the language. */
+  async scan(path: string, text: string): Promise<Scan> {
+    const { scan, cause } = await this.#ask({ kind: "scan", path, text });
+    return scan ?? { imports: [], unbounded: cause, errors: [] };
+  }
+
+  async lookUp(lookup: Lookup): Promise<string | null> {
+    return (await this.#ask({ kind: "look-up", lookup })).path ?? null;
   }
 
   stop(): Promise<void> {
     return this.#host.stop();
+  }
+
+  /** `cause` explains a field that is missing. */
+  async #ask(request: ParserRequest): Promise<ParserAnswer & { readonly cause: string }> {
+    const reply = await this.#host.ask(request);
+    if (reply.kind === "answer") return { ...reply.value, cause: "the parser gave no answer" };
+    return { cause: `the parser failed: ${reply.cause}` };
   }
 }

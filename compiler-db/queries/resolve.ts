@@ -1,0 +1,148 @@
+// Finds every file that a specifier can mean to Node, to TypeScript or to a bundler.
+
+import { posix } from "node:path";
+import { type Context, defineExternal } from "../engine/index.ts";
+import { isInstalled, type RootPath } from "./disk.ts";
+import { manifest } from "./manifest.ts";
+import { trail, type TrailKey } from "./trail.ts";
+import { nearestTsconfig, tsconfig } from "./tsconfig.ts";
+
+export interface ResolveKey {
+  /** The importing module's real folder. */
+  readonly from: RootPath;
+  readonly specifier: string;
+  readonly mode: "require" | "import";
+}
+
+export type Resolution =
+  /** Real paths. `path` is TypeScript's or Node's choice, and another loader or condition may take an alternative. */
+  | { readonly kind: "file"; readonly path: RootPath; readonly alternatives: readonly RootPath[] }
+  | { readonly kind: "builtin"; readonly name: string }
+  | { readonly kind: "missing" };
+
+/** One way to read a specifier, which needs no tsconfig and no change of extension. */
+export interface Reading {
+  readonly from: RootPath;
+  readonly specifier: string;
+}
+
+export interface Candidates {
+  /** Those that lead to a file, the preferred one first. */
+  readonly readings: readonly Reading[];
+  readonly files: readonly RootPath[];
+}
+
+export const resolve = defineExternal<ResolveKey, Resolution>({ name: "resolve" });
+
+/** What a specifier may leave out, in order of preference. */
+export const sourceExtensions: readonly string[] = ".ts .tsx .js .jsx .mts .mjs .cts .cjs .json .node .d.ts".split(" ");
+
+/** The files that TypeScript lets a JavaScript extension stand for. */
+const RESPELLINGS: Readonly<Record<string, readonly string[]>> = {
+  ".js": [".ts", ".tsx", ".js", ".jsx", ".d.ts"],
+  ".jsx": [".tsx", ".jsx"],
+  ".mjs": [".mts", ".mjs", ".d.mts"],
+  ".cjs": [".cts", ".cjs", ".d.cts"],
+};
+const PATH = /^(?:\/|\.\.?(?:\/|$))/;
+/** A URL's query or fragment, as in `./icon.svg?raw`. */
+const SUFFIX = /(?!^)[?#].*$/s;
+
+/**
+ * Reads all that the resolution depends on, absent files included, which oxc's resolver does not report.
+ * The name of a built-in module can still be an alias, but never a package.
+ */
+export async function gatherCandidates(context: Context, key: ResolveKey, isBuiltin: boolean): Promise<Candidates> {
+  const { from, mode } = key;
+  const readings: Reading[] = [];
+  const files = new Set<RootPath>();
+  const manifests = new Set<RootPath>();
+  const follow = async (written: Reading): Promise<void> => {
+    for (const specifier of spellingsOf(written.specifier)) {
+      const reading = { from: written.from, specifier };
+      // Only the spelling as written can be short of an extension, or be a URL.
+      const ways: TrailKey[] = [{ ...reading, mode: "require" }];
+      if (specifier === written.specifier) {
+        ways.unshift({ ...reading, mode: "require", extensions: sourceExtensions });
+        if (mode === "import") ways.push({ ...reading, mode });
+      }
+      const trails = await Promise.all(ways.map((way) => context.get(trail, way)));
+      for (const file of trails.flatMap((each) => each.files)) files.add(file);
+      for (const file of trails.flatMap((each) => each.manifests)) manifests.add(file);
+      if (trails.some((each) => each.files.length > 0)) readings.push(reading);
+    }
+  };
+
+  for (const specifier of new Set([key.specifier, key.specifier.replace(SUFFIX, "")])) {
+    const isPath = PATH.test(specifier);
+    if (!isPath) for (const path of await aliasesOf(context, from, specifier)) await follow(readingOf(path));
+    if (isBuiltin) continue;
+    await follow({ from, specifier });
+    if (isPath) continue;
+    for (const path of await targetsOf(context, [...manifests], specifier)) await follow(readingOf(path));
+  }
+  return { readings, files: [...files] };
+}
+
+function spellingsOf(specifier: string): string[] {
+  const extension = posix.extname(specifier);
+  const stem = specifier.slice(0, specifier.length - extension.length);
+  const others = specifier.endsWith(extension) ? RESPELLINGS[extension] : undefined;
+  return others?.map((other) => stem + other) ?? [specifier];
+}
+
+function readingOf(path: RootPath): Reading {
+  return { from: ".", specifier: path.startsWith("/") ? path : `./${path}` };
+}
+
+/** Where `paths` and `baseUrl` lead. A tsconfig often leaves them to the projects that it refers to. */
+async function aliasesOf(context: Context, from: RootPath, specifier: string): Promise<RootPath[]> {
+  const nearest = await context.get(nearestTsconfig, from);
+  if (nearest === null) return [];
+  const own = await context.get(tsconfig, nearest);
+  const referred = await Promise.all(own.references.map((path) => context.get(tsconfig, path)));
+  return [own, ...referred].flatMap(({ paths, baseUrl }) => [
+    ...substitute(paths, specifier),
+    ...(baseUrl === null ? [] : [posix.join(baseUrl, specifier)]),
+  ]);
+}
+
+/** The project's own `imports` and `exports` may name a `.js` file that exists only as TypeScript. */
+async function targetsOf(context: Context, manifests: readonly RootPath[], specifier: string): Promise<RootPath[]> {
+  const targets: RootPath[] = [];
+  for (const folder of manifests.filter((path) => !isInstalled(path)).map((path) => posix.dirname(path))) {
+    const { name = null, imports = null, exports = null } = (await context.get(manifest, folder)) ?? {};
+    const isExport = name !== null && `${specifier}/`.startsWith(`${name}/`);
+    const map = ((isExport ? exports : imports) ?? []).map(([pattern, json]) => [pattern, leavesOf(json)] as const);
+    const leaves = substitute(map, isExport ? `.${specifier.slice(name.length)}` : specifier);
+    targets.push(...leaves.filter((leaf) => leaf.startsWith("./")).map((leaf) => posix.join(folder, leaf)));
+  }
+  return targets;
+}
+
+/** The targets of the exact pattern, or else of the one with the longest text before its `*`. */
+function substitute(map: readonly (readonly [string, readonly string[]])[], specifier: string): readonly string[] {
+  let best: readonly string[] = [];
+  let bestLength = -1;
+  for (const [pattern, targets] of map) {
+    if (pattern === specifier) return targets;
+    const [prefix = "", suffix] = pattern.split("*");
+    if (suffix === undefined || prefix.length < bestLength || specifier.length < pattern.length - 1) continue;
+    if (!specifier.startsWith(prefix) || !specifier.endsWith(suffix)) continue;
+    const wildcard = specifier.slice(prefix.length, specifier.length - suffix.length);
+    // Node and TypeScript break a tie differently, so both count.
+    const tied = prefix.length === bestLength ? best : [];
+    best = [...tied, ...targets.map((target) => target.replaceAll("*", () => wildcard))];
+    bestLength = prefix.length;
+  }
+  return best;
+}
+
+function leavesOf(json: string): string[] {
+  const leaves: string[] = [];
+  JSON.parse(json, (_condition, value: unknown) => {
+    if (typeof value === "string") leaves.push(value);
+    return value;
+  });
+  return leaves;
+}

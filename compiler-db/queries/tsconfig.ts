@@ -1,0 +1,127 @@
+// Reduces a tsconfig.json and all that it extends to what bears on resolution, so that any other edit stops here.
+
+import { posix } from "node:path";
+import { parse as parseLeniently } from "jsonc-parser";
+import { type Context, defineQuery } from "../engine/index.ts";
+import { root, type RootPath, text } from "./disk.ts";
+import { locate } from "./locate.ts";
+import { ancestorsOf, toAbsolute, toRootPath } from "./paths.ts";
+import { trail } from "./trail.ts";
+
+export interface Tsconfig {
+  readonly baseUrl: RootPath | null;
+  /** A pattern and its targets may each hold one `*`. */
+  readonly paths: readonly (readonly [pattern: string, targets: readonly RootPath[]])[];
+  /** The configuration files of the projects that it refers to. */
+  readonly references: readonly RootPath[];
+}
+
+type Fields = Readonly<Record<string, unknown>>;
+
+/** One file of a chain of `extends`. */
+interface Layer {
+  readonly folder: string;
+  readonly fields: Fields;
+}
+
+/** By the file's path. What is absent or broken counts as empty, and the imports that needed it are then missing. */
+export const tsconfig = defineQuery<RootPath, Tsconfig>({ name: "tsconfig", compute: readTsconfig });
+
+/** The tsconfig.json or jsconfig.json in a folder or nearest above it. */
+export const nearestTsconfig = defineQuery<RootPath, RootPath | null>({
+  name: "nearest-tsconfig",
+  compute: findNearest,
+});
+
+async function findNearest(context: Context, folder: RootPath): Promise<RootPath | null> {
+  const rootFolder = await context.get(root, null);
+  for (const ancestor of ancestorsOf(toAbsolute(rootFolder, folder))) {
+    for (const name of ["tsconfig.json", "jsconfig.json"]) {
+      const path = toRootPath(rootFolder, posix.join(ancestor, name));
+      if ((await context.get(locate, path)).kind === "file") return path;
+    }
+  }
+  return null;
+}
+
+async function readTsconfig(context: Context, path: RootPath): Promise<Tsconfig> {
+  const rootFolder = await context.get(root, null);
+  const layers = await readLayers(context, rootFolder, path);
+  const ownFolder = posix.dirname(toAbsolute(rootFolder, path));
+  const place = (folder: string, written: string): string =>
+    posix.resolve(
+      folder,
+      written.replace(/^\$\{configDir\}/, () => ownFolder),
+    );
+
+  const base = optionOf(layers, "baseUrl");
+  const baseUrl = typeof base?.value === "string" ? place(base.folder, base.value) : undefined;
+  const paths = optionOf(layers, "paths");
+  const references = listOf(layers[0]?.fields.references).flatMap((reference) => stringsOf(fieldsOf(reference).path));
+  return {
+    baseUrl: baseUrl === undefined ? null : toRootPath(rootFolder, baseUrl),
+    paths: Object.entries(fieldsOf(paths?.value)).map(([pattern, targets]) => [
+      pattern,
+      stringsOf(targets).map((target) => toRootPath(rootFolder, place(baseUrl ?? paths?.folder ?? ownFolder, target))),
+    ]),
+    references: references.map((reference) =>
+      toRootPath(rootFolder, place(ownFolder, reference.endsWith(".json") ? reference : `${reference}/tsconfig.json`)),
+    ),
+  };
+}
+
+/** The file, then what it extends, each before those that it overrides. */
+async function readLayers(context: Context, rootFolder: string, start: RootPath): Promise<Layer[]> {
+  const layers: Layer[] = [];
+  const seen = new Set<RootPath>();
+  const pending = [start];
+  for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+    const location = await context.get(locate, path);
+    if (location.kind !== "file" || seen.has(location.real)) continue;
+    seen.add(location.real);
+    const fields = parseFields((await context.get(text, location.real)) ?? "");
+    const folder = posix.dirname(toAbsolute(rootFolder, path));
+    layers.push({ folder, fields });
+    for (const specifier of stringsOf(fields.extends)) {
+      pending.push(...(await findExtended(context, toRootPath(rootFolder, folder), specifier)));
+    }
+  }
+  return layers;
+}
+
+async function findExtended(context: Context, from: RootPath, specifier: string): Promise<RootPath[]> {
+  for (const spelling of [specifier, `${specifier}/tsconfig.json`]) {
+    const { files } = await context.get(trail, { from, specifier: spelling, mode: "require", extensions: [".json"] });
+    // A package's `main` is code, and not the configuration that it shares.
+    const found = files.find((file) => !/\.[cm]?[jt]s$/.test(file));
+    if (found !== undefined) return [found];
+  }
+  return [];
+}
+
+function optionOf(layers: readonly Layer[], name: string): { folder: string; value: unknown } | undefined {
+  return layers
+    .map(({ folder, fields }) => ({ folder, value: fieldsOf(fields.compilerOptions)[name] }))
+    .find(({ value }) => value !== undefined);
+}
+
+function parseFields(source: string): Fields {
+  try {
+    return fieldsOf(parseLeniently(source));
+  } catch {
+    // Nesting can overflow the stack.
+    return {};
+  }
+}
+
+function fieldsOf(value: unknown): Fields {
+  return typeof value === "object" && value !== null ? { ...value } : {};
+}
+
+function listOf(value: unknown): readonly unknown[] {
+  return Array.isArray(value) ? value : [value];
+}
+
+function stringsOf(value: unknown): string[] {
+  return listOf(value).filter((item) => typeof item === "string");
+}
