@@ -1,6 +1,6 @@
 // Opens, checks and removes the LMDB file that holds the memos and other tables.
 
-import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { open } from "lmdb";
 import { isIntact, openTable, type Rows, type Table } from "./table.ts";
@@ -11,6 +11,7 @@ export class Store {
   readonly file: string;
   readonly version: string;
   #rows: Rows | undefined;
+  #openTransactions = 0;
 
   private constructor(file: string, version: string) {
     this.file = file;
@@ -45,13 +46,22 @@ export class Store {
   }
 
   table<V>(name: string): Table<V> {
-    return openTable(() => this.#open(), name);
+    const write = (body: () => void): void => (this.#openTransactions > 0 ? body() : this.transaction(body));
+    return openTable({ rows: () => this.#open(), write }, name);
   }
 
   /** Commits all the writes of a synchronous `body`, or none if it throws. */
   transaction<T>(body: () => T): T {
-    // The box keeps lmdb from giving a meaning to the result.
-    return this.#open().transactionSync(() => ({ result: body() })).result;
+    const rows = this.#open();
+    this.#openTransactions += 1;
+    try {
+      // The box keeps lmdb from giving a meaning to the result.
+      const { result } = rows.transactionSync(() => ({ result: body() }));
+      if (this.#openTransactions === 1) padToLastPage(rows, this.file);
+      return result;
+    } finally {
+      this.#openTransactions -= 1;
+    }
   }
 
   /** Makes the next read see what other processes have committed. */
@@ -114,8 +124,22 @@ function statisticsOf(rows: Rows): Statistics {
 
 // Reading a page past the end of the file raises SIGBUS.
 function isTruncated(rows: Rows, file: string): boolean {
+  return claimedBytes(rows) > statSync(file).size;
+}
+
+// LMDB counts pages that a transaction took and freed again, but never writes them. Without padding, a sound file
+// that ends in such pages looks truncated.
+function padToLastPage(rows: Rows, file: string): void {
+  if (!existsSync(file) || !isTruncated(rows, file)) return;
+  // The write lock keeps another process from growing the file between the check and the change of size.
+  rows.transactionSync(() => {
+    if (isTruncated(rows, file)) truncateSync(file, claimedBytes(rows));
+  });
+}
+
+function claimedBytes(rows: Rows): number {
   const { lastPageNumber, pageSize } = statisticsOf(rows);
-  return statSync(file).size < (lastPageNumber + 1) * pageSize;
+  return (lastPageNumber + 1) * pageSize;
 }
 
 function hasIntactRows(rows: Rows): boolean {

@@ -18,8 +18,14 @@ export interface Table<V> {
   count(): number;
 }
 
-/** `rows` is asked for at each use, and throws once the store is closed. */
-export function openTable<V>(rows: () => Rows, name: string): Table<V> {
+export interface Access {
+  /** Throws once the store is closed. */
+  readonly rows: () => Rows;
+  /** Runs `body` in the open transaction, or in one of its own. */
+  readonly write: (body: () => void) => void;
+}
+
+export function openTable<V>({ rows, write }: Access, name: string): Table<V> {
   if (name.includes("\0") || Buffer.byteLength(name) > MAX_NAME_BYTES) {
     throw new Error(`A table's name has at most ${MAX_NAME_BYTES} bytes and no NUL`);
   }
@@ -35,10 +41,10 @@ export function openTable<V>(rows: () => Rows, name: string): Table<V> {
     put(key, value) {
       const rowKey = rowKeyOf(start, key);
       const payload = encode([key, value]);
-      rows().putSync(rowKey, Buffer.concat([checksum(rowKey, payload), payload]));
+      write(() => rows().putSync(rowKey, Buffer.concat([checksum(rowKey, payload), payload])));
     },
     remove(key) {
-      rows().removeSync(rowKeyOf(start, key));
+      write(() => rows().removeSync(rowKeyOf(start, key)));
     },
     *entries() {
       for (const rowKey of rowKeys()) {
@@ -47,7 +53,7 @@ export function openTable<V>(rows: () => Rows, name: string): Table<V> {
       }
     },
     clear() {
-      rows().transactionSync(() => {
+      write(() => {
         for (const rowKey of rowKeys()) rows().removeSync(rowKey);
       });
     },

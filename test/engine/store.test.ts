@@ -110,6 +110,18 @@ void test("a truncated file fails the check, is not opened, and can be removed",
   assert.deepEqual([checkStore(path), readdirSync(dirname(path))], [true, []]);
 });
 
+void test("a store whose last pages were freed before they were written is not taken for truncated", async (t) => {
+  const store = openStore(t);
+  const table = store.table("rows");
+  for (const value of [1, 2, 3]) table.put("first", value);
+  store.transaction(() => {
+    for (let index = 0; index < 100; index += 1) table.put(String(index), "x".repeat(500));
+    table.clear();
+  });
+  await store.close();
+  assert.equal(checkStore(store.file), true);
+});
+
 void test("a file that is no store does not pass the check", (t) => {
   const path = temporaryFile(t);
   writeFileSync(path, "not a store ".repeat(5000));
