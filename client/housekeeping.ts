@@ -7,7 +7,7 @@ import { type ProjectRecord, socketPath, stateFiles, stateFolderOf } from "../da
 import type { Action } from "./arguments.ts";
 import { exchange, type Listeners } from "./connection.ts";
 import { Interrupted } from "./interruption.ts";
-import type { Result } from "./result.ts";
+import { type Result, success } from "./result.ts";
 import { bytesText, durationText, inline, multiline } from "./reporters/text.ts";
 import { ask, stopDaemon, type Target } from "./session.ts";
 
@@ -20,7 +20,7 @@ interface Entry {
 
 export async function daemonCommand(verb: Verb<"daemon">, target: Target, listeners: Listeners): Promise<Result> {
   const { fields, text } = await daemonEntry(verb, target, listeners);
-  return { document: { ok: true, ...fields }, text };
+  return success(fields, text);
 }
 
 /** Starts no daemon, so it also covers projects whose folders are gone. */
@@ -40,10 +40,8 @@ export async function allProjectsCommand(
     }),
   );
   const lines = projects.map(({ root, text }) => `${inline(root)}: ${text.split("\n")[0]}`);
-  return {
-    document: { ok: true, cacheFolder, projects: projects.map(({ root, fields }) => ({ root, ...fields })) },
-    text: lines.join("\n") || `no projects in ${inline(cacheFolder)}`,
-  };
+  const fields = { cacheFolder, projects: projects.map((project) => ({ root: project.root, ...project.fields })) };
+  return success(fields, lines.join("\n") || `no projects in ${inline(cacheFolder)}`);
 }
 
 async function daemonEntry(verb: Verb<"daemon">, target: Target, listeners: Listeners): Promise<Entry> {

@@ -11,7 +11,7 @@ import { ProgressView } from "./reporters/progress.ts";
 import { reportText } from "./reporters/report.ts";
 import { styleFor } from "./reporters/style.ts";
 import { multiline } from "./reporters/text.ts";
-import { jsonText, type Result } from "./result.ts";
+import { jsonText, type Result, success } from "./result.ts";
 import { findRoot } from "./root.ts";
 import { ask, type Target } from "./session.ts";
 import { cacheFolder, currentCaller, currentFolder, packageVersion } from "./surroundings.ts";
@@ -28,20 +28,20 @@ process.on("SIGINT", onSignal).on("SIGTERM", onSignal).on("uncaughtException", f
 main().catch(fail);
 
 async function main(): Promise<void> {
-  const { document, text } = await run(parseInvocation(argv));
+  const result = await run(parseInvocation(argv));
   if (interruption.hasCome) throw new Interrupted();
   progress.finish();
-  stdout.write(`${json ? jsonText(document) : text}\n`);
-  process.exit(document.ok ? 0 : 1);
+  stdout.write(json ? result.json() : await result.text());
+  stdout.write("\n");
+  process.exit(result.ok ? 0 : 1);
 }
 
 async function run({ action, root: givenRoot, noDaemon }: Invocation): Promise<Result> {
   if (action.kind === "help") {
     const help = (await import("./help.ts")).helpText(action.command);
-    return { document: { ok: true, help }, text: help };
+    return success({ help }, help);
   }
-  if (action.kind === "version")
-    return { document: { ok: true, packageVersion: packageVersion() }, text: packageVersion() };
+  if (action.kind === "version") return success({ packageVersion: packageVersion() }, packageVersion());
   if (action.kind === "all")
     return (await import("./housekeeping.ts")).allProjectsCommand(action.verb, cacheFolder(), listeners);
   const folder = currentFolder();
@@ -60,8 +60,11 @@ async function runProjectCommand(command: ProjectCommand, target: Target, folder
   const caller = currentCaller(folder);
   const answer = await ask(target, (identity) => ({ kind: "command", identity, command, caller }), listeners);
   if (answer.kind !== "report") throw new Error(`The daemon answered a command with ${answer.kind}.`);
-  const text = json ? "" : await reportText(command.name, answer.report, await styleFor(stdout, target.root));
-  return { document: { ...answer.report }, text };
+  return {
+    ok: answer.ok,
+    json: () => answer.json,
+    text: async () => reportText(command.name, JSON.parse(answer.json.toString()), await styleFor(stdout, target.root)),
+  };
 }
 
 /** The first signal cancels, and the daemon answers when the children have ended. The second does not wait. */
@@ -75,7 +78,7 @@ function fail(error: unknown): never {
   const { id, message } = isInterrupted ? { id: "interrupted", message: "Interrupted." } : describe(error);
   try {
     progress.finish();
-    if (json) stdout.write(`${jsonText({ ok: false, error: { id, message } })}\n`);
+    if (json) stdout.write(`${jsonText(false, { error: { id, message } })}\n`);
     else stderr.write(isInterrupted ? "interrupted\n" : `error: ${multiline(message)}\n`);
   } finally {
     process.exit(isInterrupted ? 130 : 2);

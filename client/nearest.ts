@@ -3,5 +3,11 @@
 export function nearest(word: string, known: readonly string[]): string {
   // Required here and not imported: it allocates a large table as it loads, and only a mistake needs it.
   const { closest }: typeof import("fastest-levenshtein") = require("fastest-levenshtein");
-  return known.find((candidate) => candidate.startsWith(word)) ?? closest(word, known);
+  // Edit distance counts a swap of two letters as two edits, which puts `stauts` as near `start` as `status`.
+  const isMeant = (candidate: string): boolean => candidate.startsWith(word) || letters(candidate) === letters(word);
+  return known.find(isMeant) ?? closest(word, known);
+}
+
+function letters(word: string): string {
+  return word.split("").toSorted().join("");
 }

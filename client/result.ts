@@ -1,16 +1,16 @@
-// What a command has to say, and its JSON form.
+// What a command has to say, in either form.
 
+/** Only the form that was asked for is computed. Neither ends in a line break. */
 export interface Result {
-  readonly document: { readonly ok: boolean; readonly [field: string]: unknown };
-  /** For people, without the last line break. */
-  readonly text: string;
+  readonly ok: boolean;
+  json(): string | Uint8Array;
+  text(): string | Promise<string>;
 }
 
-export function jsonText(document: Result["document"]): string {
-  // A replacer runs for every value, so only a query's value, which can be anything, pays for one.
-  return JSON.stringify({ version: 1, ...document }, "value" in document ? widenJson : undefined);
+export function success(fields: object, text: string): Result {
+  return { ok: true, json: () => jsonText(true, fields), text: () => text };
 }
 
-export function widenJson(_key: string, value: unknown): unknown {
-  return typeof value === "bigint" ? value.toString() : value;
+export function jsonText(ok: boolean, fields: object): string {
+  return JSON.stringify({ version: 1, ok, ...fields });
 }

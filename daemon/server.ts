@@ -12,6 +12,7 @@ import {
   type DaemonStatus,
   decodeClientMessage,
   encodeMessage,
+  reportAnswer,
   type Request,
   requestLimitBytes,
 } from "./protocol/messages.ts";
@@ -103,7 +104,7 @@ async function runCommand(
   let bytes: Buffer;
   try {
     daemon.log.conceal(caller.environment);
-    answer = { kind: "report", report: await daemon.project.handle(command, caller, emit, signal) };
+    answer = reportAnswer(await daemon.project.handle(command, caller, emit, signal));
     bytes = encodeMessage(answer);
     if (bytes.length > answerLimitBytes) {
       throw new Failure("answer-too-large", `The answer is over ${answerLimitBytes >> 20} MiB. Name fewer files.`);

@@ -25,7 +25,7 @@ export async function openStore(launch: Launch, identity: string, log: Logger): 
   const stampFile = `${file}-stamp`;
   const wasClosedCleanly = existsSync(stampFile) && readFileSync(stampFile, "utf8") === stampOf(file);
   rmSync(stampFile, { force: true });
-  if (launch.removeStore || (existsSync(file) && !wasClosedCleanly && !(await isSound(file)))) {
+  if (launch.removeStore || (existsSync(file) && !wasClosedCleanly && !(await isSound(file, log)))) {
     log.warn(launch.removeStore ? "removed the store at a client's request" : "removed a damaged store");
     removeStore(file);
   }
@@ -42,7 +42,7 @@ export async function openStore(launch: Launch, identity: string, log: Logger): 
   return { store, close };
 }
 
-async function isSound(file: string): Promise<boolean> {
+async function isSound(file: string, log: Logger): Promise<boolean> {
   const check = spawn(process.execPath, [entryPath("store-check.js"), file], {
     stdio: "ignore",
     timeout: checkLimitMs,
@@ -50,6 +50,7 @@ async function isSound(file: string): Promise<boolean> {
     windowsHide: true,
   });
   await once(check, "exit");
+  log.info({ status: check.exitCode ?? check.signalCode }, "checked the store");
   return check.exitCode === 0;
 }
 

@@ -1,7 +1,6 @@
 // The text of `query` and `cache`.
 
 import type { CacheReport, QueryReport } from "../../daemon/protocol/reports.ts";
-import { widenJson } from "../result.ts";
 import { bytesText, counted, inline, multiline } from "./text.ts";
 
 /** Text and lists of names come bare, so that they can be piped. Anything else is JSON. */
@@ -9,7 +8,7 @@ export function queryLines({ value }: QueryReport): string[] {
   if (typeof value === "string") return [multiline(value).trimEnd()];
   if (Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === "string"))
     return value.map(inline);
-  return [multiline(JSON.stringify(value ?? null, widenJson, 2))];
+  return [multiline(JSON.stringify(value, null, 2))];
 }
 
 export function cacheLines({ store, usedBytes, limitBytes, tests, verdicts }: CacheReport): string[] {

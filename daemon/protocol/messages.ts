@@ -31,7 +31,8 @@ export interface DaemonStatus {
 
 /** The last message of a connection. */
 export type Answer =
-  | { readonly kind: "report"; readonly report: Reports[keyof Reports] }
+  /** The document that `--json` prints. Code that has just started unpacks 200 files far slower than `JSON.parse`. */
+  | { readonly kind: "report"; readonly ok: boolean; readonly json: Buffer }
   | { readonly kind: "failure"; readonly id: string; readonly message: string }
   /** The request's children have ended. */
   | { readonly kind: "cancelled" }
@@ -47,6 +48,12 @@ export function encodeMessage(message: ClientMessage | DaemonMessage): Buffer {
   return packr.pack(message);
 }
 
+export function reportAnswer(report: Reports[keyof Reports]): Answer {
+  // A replacer runs for every value, so only a query's value, which can be anything, pays for one.
+  const text = JSON.stringify({ version: 1, ...report }, "value" in report ? toJsonValue : undefined);
+  return { kind: "report", ok: report.ok, json: Buffer.from(text) };
+}
+
 export function decodeDaemonMessage(bytes: Buffer): DaemonMessage {
   const message: DaemonMessage = packr.unpack(bytes);
   return message;
@@ -57,4 +64,10 @@ export function decodeClientMessage(bytes: Buffer): ClientMessage {
   const message: ClientMessage | null = packr.unpack(bytes);
   if (!message || !["command", "status", "stop", "cancel"].includes(message.kind)) throw new Error("Unknown message");
   return message;
+}
+
+function toJsonValue(key: string, value: unknown): unknown {
+  if (typeof value === "bigint") return value.toString();
+  if (value instanceof Map || value instanceof Set) return [...value];
+  return key === "value" && value === undefined ? null : value;
 }
