@@ -1,0 +1,121 @@
+// Records which functions ran, from V8's precise coverage, and the code that loaders handed to V8.
+
+import type { TraceSettings } from "../records.ts";
+import { pathOf, statOf } from "./disk.ts";
+import { inspector, objectsOf, ownSession, post } from "./inspector.ts";
+import { isNew, record, recordOnce } from "./log.ts";
+import { isInstalled, mayHaveChangedCode } from "./modules.ts";
+import * as original from "./originals.ts";
+import { before, isObject, wrap } from "./patch.ts";
+
+const SHARED = "another tool took coverage";
+const PREFIX_LENGTH = 160;
+
+/** V8 reports these as functions, with ranges that differ between versions. They belong to the enclosing node. */
+const INITIALIZERS = new Set(["<instance_members_initializer>", "<static_initializer>"]);
+
+/** Why the executed functions are not known. */
+let lost: string | undefined;
+let taken = false;
+let loadedOtherLanguage = false;
+
+export function startCoverage(settings: TraceSettings): void {
+  traceFunctionText();
+  if (!settings.coverage) lost = "it ran without coverage";
+  else if (!inspector) lost = "this Node has no inspector";
+  else if (original.variables.NODE_V8_COVERAGE) lost = SHARED;
+  if (lost !== undefined || !inspector) return;
+
+  post("Profiler.enable");
+  post("Profiler.startPreciseCoverage", { callCount: false, detailed: false });
+  deverCanary();
+  // Coverage belongs to the isolate, so a second session's start, take or stop erases what has been counted.
+  before(inspector.Session.prototype, "post", ([method]) => {
+    if (/^Profiler\.(\w+Coverage|disable)$/.test(String(method))) lost = SHARED;
+  });
+}
+
+/** Records what ran since the last call. Gives the reason if that cannot be known. */
+export function takeCoverage(settings: TraceSettings): string | undefined {
+  const scripts = lost === undefined ? objectsOf(post("Profiler.takePreciseCoverage").result) : [];
+  const canaryRan = scripts.some((script) => ranFunctions(script).some(isCanary));
+  // A debugger from outside passes no patched function, but it too erases the canary's one call.
+  if (lost === undefined && canaryRan === taken) lost = SHARED;
+  taken = true;
+  if (lost === undefined) for (const script of scripts) recordScript(script);
+  if (mayHaveChangedCode() || loadedOtherLanguage) recordCode(settings.codeFolder);
+  return lost;
+}
+
+function deverCanary(): void {}
+
+function isCanary(found: Record<string, unknown>): boolean {
+  return found.functionName === deverCanary.name;
+}
+
+function recordScript(script: Record<string, unknown>): void {
+  const path = projectPath(script.url);
+  if (path === undefined) return;
+  loadedOtherLanguage ||= !/\.[cm]?js$/.test(path);
+  const ranges = ranFunctions(script)
+    .filter((found) => !INITIALIZERS.has(String(found.functionName)))
+    .map((found) => objectsOf(found.ranges)[0] ?? {})
+    .map((range) => [Number(range.startOffset), Number(range.endOffset)] as const);
+  // A script's own range comes first, in the take that follows its start.
+  const length = isNew(`script ${String(script.scriptId)}`) ? (ranges.shift()?.[1] ?? 0) : -1;
+  record({ kind: "script", path, length, ranges });
+}
+
+function ranFunctions(script: Record<string, unknown>): Record<string, unknown>[] {
+  if (String(script.url).startsWith("node:") || isInstalledUrl(script.url)) return [];
+  return objectsOf(script.functions).filter((found) => objectsOf(found.ranges)[0]?.count !== 0);
+}
+
+/** The tracer is an installed package too, and its script holds the canary. */
+function isInstalledUrl(url: unknown): boolean {
+  return isInstalled(String(url)) && !String(url).endsWith("/tracer.cjs");
+}
+
+/** The debugger lists every script with the hash of its text. It is slow to start, so only loaders pay for it. */
+function recordCode(folder: string): void {
+  const scripts: Record<string, unknown>[] = [];
+  const collect = ({ params }: { params: unknown }): void => void (isObject(params) && scripts.push(params));
+  ownSession()?.on("Debugger.scriptParsed", collect);
+  post("Debugger.enable");
+  for (const { url, hash, scriptId } of scripts) {
+    const path = projectPath(url);
+    if (path === undefined || typeof hash !== "string") continue;
+    const file = original.join(folder, hash);
+    if (!statOf(file)) writeAtomically(file, String(post("Debugger.getScriptSource", { scriptId }).scriptSource));
+    recordOnce({ kind: "code", path, hash });
+  }
+  post("Debugger.disable");
+  ownSession()?.off("Debugger.scriptParsed", collect);
+}
+
+function writeAtomically(file: string, text: string): void {
+  const draft = `${file}.${process.pid}.${original.monotonicMs()}`;
+  const descriptor = original.openSync(draft, "w", 0o600);
+  const bytes = Buffer.from(text, "utf16le");
+  for (let done = 0; done < bytes.length; ) done += original.writeSync(descriptor, bytes, done);
+  original.closeSync(descriptor);
+  original.renameSync(draft, file);
+}
+
+function projectPath(url: unknown): string | undefined {
+  if (typeof url !== "string" || isInstalled(url)) return undefined;
+  const path = url.startsWith("file:") ? pathOf({ href: url }) : original.isAbsolute(url) ? url : undefined;
+  return path === __filename ? undefined : path;
+}
+
+function traceFunctionText(): void {
+  const seen = new Set<string>();
+  wrap(Function.prototype, "toString", (toString, self, args) => {
+    const text = original.apply(toString, self, args);
+    if (typeof text === "string" && !seen.has(text) && !text.endsWith("{ [native code] }")) {
+      seen.add(text);
+      record({ kind: "text", prefix: text.slice(0, PREFIX_LENGTH), length: text.length });
+    }
+    return text;
+  });
+}

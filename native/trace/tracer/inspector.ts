@@ -1,0 +1,67 @@
+// The tracer's own session with V8's inspector, which answers at once within a thread.
+
+import type { Session } from "node:inspector";
+import { apply } from "./originals.ts";
+import { isCallable, isObject } from "./patch.ts";
+
+type Inspector = typeof import("node:inspector");
+
+/** Absent in a Node built without it. */
+export const inspector: Inspector | undefined = process.features.inspector
+  ? process.getBuiltinModule("node:inspector")
+  : undefined;
+
+const originalPost: unknown = inspector && Reflect.get(inspector.Session.prototype, "post");
+let session: Session | undefined;
+
+export function ownSession(): Session | undefined {
+  if (!session && inspector) {
+    session = new inspector.Session();
+    session.connect();
+  }
+  return session;
+}
+
+/** Gives an empty answer for a method that fails. */
+export function post(method: string, parameters: object = {}): Record<string, unknown> {
+  let answer: Record<string, unknown> = {};
+  const done = (_: unknown, result: unknown): void => {
+    if (isObject(result)) answer = result;
+  };
+  if (isCallable(originalPost)) apply(originalPost, ownSession(), [method, parameters, done]);
+  return answer;
+}
+
+export function objectsOf(value: unknown): Record<PropertyKey, unknown>[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+/** The value of a variable in the scope that directly encloses a function. */
+export function scopedVariable(closure: unknown, name: string): unknown {
+  const key = "dever.scope";
+  const slot: { value: unknown } = { value: closure };
+  Reflect.set(globalThis, key, slot);
+  try {
+    const { result } = post("Runtime.evaluate", { expression: `globalThis["${key}"].value`, objectGroup: key });
+    const scopes = property(result, "[[Scopes]]");
+    const objectId = idOf(property(property(scopes, "0"), name));
+    slot.value = undefined;
+    const functionDeclaration = `function () { globalThis["${key}"].value = this; }`;
+    if (objectId) post("Runtime.callFunctionOn", { objectId, functionDeclaration });
+    post("Runtime.releaseObjectGroup", { objectGroup: key });
+    return slot.value;
+  } finally {
+    Reflect.deleteProperty(globalThis, key);
+  }
+}
+
+function property(remote: unknown, name: string): unknown {
+  const objectId = idOf(remote);
+  if (!objectId) return undefined;
+  const { result, internalProperties } = post("Runtime.getProperties", { objectId, ownProperties: true });
+  return [...objectsOf(result), ...objectsOf(internalProperties)].find((found) => found.name === name)?.value;
+}
+
+function idOf(remote: unknown): unknown {
+  return isObject(remote) ? remote.objectId : undefined;
+}

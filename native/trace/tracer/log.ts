@@ -1,0 +1,52 @@
+// This thread's log of trace records.
+
+import type { TraceRecord, TraceSettings } from "../records.ts";
+import { join, monotonicMs, openSync, stringify, writeSync } from "./originals.ts";
+
+const written = new Set<string>();
+const toBytes: (text: string) => Buffer = Buffer.from.bind(Buffer);
+let file = "";
+let descriptor: number | undefined;
+let held: string | undefined;
+
+/**
+ * A child or worker may be killed and its test still pass, so it writes each record at once. The test's own process
+ * holds them back, which is quicker: if it dies there is no pass to store.
+ */
+export function openLog(settings: TraceSettings, threadId: number): void {
+  file = join(settings.folder, `${process.pid}-${threadId}-${monotonicMs()}.jsonl`);
+  if (settings.role === "test") held = "";
+}
+
+export function record(entry: TraceRecord): void {
+  const line = `${stringify(entry)}\n`;
+  if (held === undefined) write(line);
+  else held += line;
+}
+
+/** True the first time that it sees a key. */
+export function isNew(key: string): boolean {
+  const { size } = written;
+  return written.add(key).size > size;
+}
+
+export function recordOnce(entry: TraceRecord): void {
+  if (isNew(stringify(entry))) record(entry);
+}
+
+export function untracked(cause: string): void {
+  recordOnce({ kind: "untracked", cause });
+}
+
+/** Writes what was held back, and holds nothing after. */
+export function flushLog(): void {
+  const text = held;
+  held = undefined;
+  if (text) write(text);
+}
+
+function write(text: string): void {
+  descriptor ??= openSync(file, "a", 0o600);
+  const bytes = toBytes(text);
+  for (let done = 0; done < bytes.length; ) done += writeSync(descriptor, bytes, done);
+}

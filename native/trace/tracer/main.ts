@@ -1,0 +1,63 @@
+// The preload that traces one thread of a test run.
+
+import Module from "node:module";
+import threads from "node:worker_threads";
+import { SETTINGS_VARIABLE, type TraceSettings } from "../records.ts";
+import { SETTINGS_KEY, traceChildren } from "./children.ts";
+import { startCoverage, takeCoverage } from "./coverage.ts";
+import { traceEscapes } from "./escapes.ts";
+import { atVeryEnd } from "./exit.ts";
+import { traceFiles } from "./files.ts";
+import { openLog, record } from "./log.ts";
+import { noteHooks, traceModules } from "./modules.ts";
+import { traceNetwork } from "./network.ts";
+import { variables } from "./originals.ts";
+import { isObject } from "./patch.ts";
+import { traceResolutions } from "./resolutions.ts";
+import { traceVariables } from "./variables.ts";
+
+const found = takeSettings();
+if (found) start(found);
+
+function start(settings: TraceSettings): void {
+  const { role, token } = settings;
+  const hasLoaderFlag = [...process.execArgv, variables.NODE_OPTIONS ?? ""].some((flag) =>
+    /(^|\s)--(experimental[-_])?loader\b/.test(flag),
+  );
+  openLog(settings, threads.threadId);
+  record({ kind: "start", role, token, pid: process.pid, timeMs: Date.now() });
+  if (hasLoaderFlag) noteHooks("import");
+  traceResolutions(settings, hasLoaderFlag);
+  traceModules();
+  traceFiles();
+  traceChildren(settings);
+  traceNetwork();
+  traceEscapes();
+  traceVariables();
+  if (role !== "hooks" && role !== "host") {
+    startCoverage(settings);
+    atVeryEnd(() => record({ kind: "end", lostCoverage: takeCoverage(settings) }));
+  }
+  Module.syncBuiltinESMExports();
+}
+
+/** Reads this thread's settings, and leaves the variables, flags and module cache as a plain run has them. */
+function takeSettings(): TraceSettings | undefined {
+  const text = variables[SETTINGS_VARIABLE];
+  const given: unknown = text === undefined ? undefined : JSON.parse(text);
+  if (isSettings(given)) {
+    delete variables[SETTINGS_VARIABLE];
+    if (given.nodeOptions === null) delete variables.NODE_OPTIONS;
+    else variables.NODE_OPTIONS = given.nodeOptions;
+  }
+  if (process.execArgv[1] === __filename) process.execArgv.splice(0, 2);
+  Reflect.deleteProperty(require.cache, __filename);
+
+  const settings = threads.isMainThread ? given : threads.getEnvironmentData(SETTINGS_KEY);
+  if (!isSettings(settings)) return undefined;
+  return settings.role === "hooks" && threads.parentPort ? { ...settings, role: "worker", token: "" } : settings;
+}
+
+function isSettings(value: unknown): value is TraceSettings {
+  return isObject(value) && typeof value.folder === "string" && typeof value.tracerPath === "string";
+}

@@ -1,0 +1,101 @@
+// Follows the module loaders: what they read, what they compile, and the hooks put into them.
+
+import Module from "node:module";
+import type { ReadRecord } from "../records.ts";
+import { observeRead, pathOf } from "./disk.ts";
+import { isNew, record, recordOnce } from "./log.ts";
+import { apply, monotonicMs } from "./originals.ts";
+import { before, callerOf, isObject, safely, type Wrapper, wrap } from "./patch.ts";
+
+/** Readers that only ever fetch the module that is being imported. Any other hook's read counts byte for byte. */
+const LOADER = /^node:internal\/modules\/|[/\\]node_modules[/\\]tsx[/\\]dist[/\\]/;
+const INSTALLED = /[/\\]node_modules[/\\]/;
+
+/** The CommonJS module whose file is being fetched and not yet compiled. */
+let loading: string | undefined;
+let loadedText: unknown;
+let changesCode = false;
+
+export function traceModules(): void {
+  // A preload that came before the tracer was loaded unseen.
+  const cache: unknown = Reflect.get(Module, "_cache");
+  for (const path of Object.keys(isObject(cache) ? cache : {})) if (path !== __filename) observeRead(path);
+
+  wrap(Module.prototype, "load", (original, self, args) => {
+    const outer = loading;
+    loading = typeof args[0] === "string" ? args[0] : undefined;
+    if (loading !== undefined) safely(() => observeRead(pathOf(loading) ?? "/", "load"));
+    try {
+      return apply(original, self, args);
+    } finally {
+      loading = outer;
+    }
+  });
+  wrap(Module.prototype, "_compile", compiles);
+  before(Module, "register", (args) => noteHooks("import", hooksFile(args)));
+  before(Module, "registerHooks", () => noteHooks("import"));
+  watchExtensions();
+}
+
+export function isLoading(path: string): boolean {
+  return path === loading;
+}
+
+/** `reader` is the patched function that was called. */
+export function readKind(path: string, argument: unknown, reader: Wrapper): ReadRecord["kind"] {
+  if (path === loading) return "load";
+  const mayBeCode = typeof argument !== "string" || /\.[cm]?[jt]sx?$/.test(path);
+  return mayBeCode && LOADER.test(callerOf(reader)) ? "load" : "read";
+}
+
+export function noteLoadedText(text: unknown): void {
+  loadedText = text;
+}
+
+/** Whether a module of the project may have run as something other than its file's text. */
+export function mayHaveChangedCode(): boolean {
+  return changesCode;
+}
+
+export function isInstalled(path: string): boolean {
+  return INSTALLED.test(path);
+}
+
+export function noteHooks(mode: "require" | "import", path?: string): void {
+  if (mode === "import") changesCode = true;
+  record({ kind: "hooks", mode, path, atMs: monotonicMs() });
+}
+
+function compiles(...[original, self, args]: Parameters<Wrapper>): unknown {
+  const [text, path] = args;
+  loading = undefined;
+  if (typeof path === "string" && !isInstalled(path)) {
+    const plain = text === loadedText && callerOf(compiles) === "node:internal/modules/cjs/loader";
+    changesCode ||= !plain;
+    recordOnce({ kind: "compile", path, plain });
+  }
+  loadedText = undefined;
+  return apply(original, self, args);
+}
+
+function watchExtensions(): void {
+  const extensions: unknown = Reflect.get(Module, "_extensions");
+  if (!isObject(extensions)) return;
+  const watched = new Proxy(extensions, {
+    defineProperty(target, key, descriptor) {
+      // Mocking libraries swap the handlers on every call, and one record a millisecond says as much.
+      if (isNew(`hooks ${Math.floor(monotonicMs())}`)) noteHooks("require");
+      return Reflect.defineProperty(target, key, descriptor);
+    },
+  });
+  Reflect.set(Module, "_extensions", watched);
+}
+
+/** The file that `module.register` is given, where it is named by a URL or a relative path. */
+function hooksFile([specifier, second]: readonly unknown[]): string | undefined {
+  const parent = isObject(second) && !("href" in second) ? second.parentURL : second;
+  const [name, base] = [specifier, parent].map((value) => (isObject(value) ? value.href : value));
+  if (typeof name !== "string" || !/^(\.|\/|file:)/.test(name)) return undefined;
+  const from = typeof base === "string" ? base : undefined;
+  return URL.canParse(name, from) ? pathOf(new URL(name, from)) : undefined;
+}

@@ -1,0 +1,69 @@
+// Wraps built-in functions so that their name, length and properties stay as they were.
+
+import { untracked } from "./log.ts";
+import { apply } from "./originals.ts";
+
+export type Callable = (this: unknown, ...args: unknown[]) => unknown;
+
+/** A proxy's `apply` trap. */
+export type Wrapper = (original: Callable, self: unknown, args: unknown[]) => unknown;
+
+const ErrorClass: ErrorConstructor = Error;
+const captureStackTrace = Error.captureStackTrace.bind(Error);
+
+/** Does nothing where this Node lacks the function. */
+export function wrap(owner: object, name: PropertyKey, wrapper: Wrapper): void {
+  const original: unknown = Reflect.get(owner, name);
+  if (!isCallable(original)) return;
+  const value = new Proxy(original, { apply: wrapper });
+  if (!Reflect.set(owner, name, value)) Reflect.defineProperty(owner, name, { value });
+}
+
+export function before(owner: object, name: PropertyKey, observer: (args: unknown[], self: unknown) => void): void {
+  wrap(owner, name, (original, self, args) => {
+    safely(() => observer(args, self));
+    return apply(original, self, args);
+  });
+}
+
+/** A fault in the tracer must not fail the test, nor pass unnoticed. */
+export function safely<T>(observer: () => T): T | undefined {
+  try {
+    return observer();
+  } catch (error) {
+    untracked(`did something that the tracer could not follow (${String(error)})`);
+    return undefined;
+  }
+}
+
+/** The file of the code that called `callee`, or an empty string where that cannot be told. */
+export function callerOf(callee: (...args: never[]) => unknown): string {
+  const prepare: unknown = Reflect.get(ErrorClass, "prepareStackTrace");
+  const { stackTraceLimit } = ErrorClass;
+  const holder: { stack?: unknown } = {};
+  try {
+    ErrorClass.stackTraceLimit = 3;
+    ErrorClass.prepareStackTrace = firstFile;
+    captureStackTrace(holder, callee);
+    return typeof holder.stack === "string" ? holder.stack : "";
+  } catch {
+    // `--frozen-intrinsics` forbids the assignments.
+    return "";
+  } finally {
+    Reflect.set(ErrorClass, "prepareStackTrace", prepare);
+    Reflect.set(ErrorClass, "stackTraceLimit", stackTraceLimit);
+  }
+}
+
+export function isCallable(value: unknown): value is Callable {
+  return typeof value === "function";
+}
+
+export function isObject(value: unknown): value is Record<PropertyKey, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+/** Built-ins such as `Object.keys` have frames with no file. */
+function firstFile(_: Error, sites: NodeJS.CallSite[]): string {
+  return sites.find((site) => site.getFileName())?.getFileName() ?? "";
+}

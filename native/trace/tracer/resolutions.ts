@@ -1,0 +1,131 @@
+// Records each question put to Node's own resolvers, beneath any hook of the user's.
+
+import Module from "node:module";
+import { pathToFileURL } from "node:url";
+import type { ResolveRecord, TraceSettings } from "../records.ts";
+import { observeRead, pathOf } from "./disk.ts";
+import { noteBuiltin } from "./escapes.ts";
+import { scopedVariable } from "./inspector.ts";
+import { isNew, record, untracked } from "./log.ts";
+import { apply, cwd, dirname, isAbsolute, join, monotonicMs, resolve, variables } from "./originals.ts";
+import { before, type Callable, isCallable, isObject, safely, wrap } from "./patch.ts";
+
+/** How `resolve-hook.js` reaches this module on the hooks thread. */
+const RESOLVE_HOOK_KEY: symbol = Symbol.for("dever.resolve");
+
+const { isBuiltin, register } = Module;
+const nodeModulePaths: unknown = Reflect.get(Module, "_nodeModulePaths");
+const DEFAULT_EXTENSIONS = ".js,.json,.node";
+let requireCount = 0;
+
+export function traceResolutions(settings: TraceSettings, hasLoaderFlag: boolean): void {
+  wrap(Module, "_resolveFilename", (original, self, args) => {
+    let result: unknown;
+    requireCount += 1;
+    try {
+      return (result = apply(original, self, args));
+    } finally {
+      safely(() => noteRequire(args, result));
+    }
+  });
+
+  const hookUrl = pathToFileURL(join(dirname(settings.tracerPath), "resolve-hook.js"));
+  const registerHooks: unknown = Reflect.get(Module, "registerHooks");
+  if (settings.role === "hooks") {
+    Reflect.set(globalThis, RESOLVE_HOOK_KEY, noteImport);
+    register(hookUrl);
+  } else if (isCallable(registerHooks)) traceWithHooks(registerHooks, hasLoaderFlag);
+  else traceInsideLoader();
+}
+
+/** Once hooks run on their own thread, what lies beneath them is seen there, and not from here. */
+function traceWithHooks(registerHooks: Callable, hasLoaderFlag: boolean): void {
+  let hooksThread = hasLoaderFlag;
+  before(Module, "register", () => (hooksThread = true));
+  registerHooks({
+    resolve(specifier: string, context: { parentURL?: string }, next: Callable): unknown {
+      const [requires, { parentURL }] = [requireCount, context];
+      let result: unknown;
+      try {
+        return (result = next(specifier, context));
+      } finally {
+        if (!hooksThread && requires === requireCount) noteImport(specifier, parentURL, result);
+      }
+    },
+  });
+}
+
+/** Node 20's only public way in is `module.register`, which costs 70 ms a process. This costs 7. */
+function traceInsideLoader(): void {
+  const loader = scopedVariable(register, "ModuleLoader");
+  const prototype: unknown = isCallable(loader) ? loader.prototype : undefined;
+  if (!isObject(prototype) || !isCallable(prototype.defaultResolve)) {
+    untracked("runs on a Node whose ES module resolver cannot be observed");
+    return;
+  }
+  wrap(prototype, "defaultResolve", (original, self, args) => {
+    let result: unknown;
+    try {
+      return (result = apply(original, self, args));
+    } finally {
+      noteImport(args[0], args[1], result);
+    }
+  });
+}
+
+function noteImport(specifier: unknown, parentUrl: unknown, resolved: unknown): void {
+  safely(() => {
+    noteBuiltin(specifier);
+    if (typeof specifier !== "string" || isBuiltin(specifier) || /^(node|data):/.test(specifier)) return;
+    if (/^https?:/.test(specifier)) return untracked(`imports ${specifier}`);
+    if (URL.canParse(specifier) && !specifier.startsWith("file:")) return;
+    const importer = typeof parentUrl === "string" ? pathOf({ href: parentUrl }) : undefined;
+    const from = importer === undefined ? cwd() : String(parentUrl).endsWith("/") ? importer : dirname(importer);
+    const result = isObject(resolved) ? pathOf({ href: resolved.url }) : undefined;
+    // Node 20 reads what `require` imports through a function that it took from `fs` before the tracer came.
+    if (result !== undefined) observeRead(result, "load");
+    note({ mode: "import", specifier, from: [from], importer, result });
+  });
+}
+
+function noteRequire([specifier, parent, , options]: readonly unknown[], resolved: unknown): void {
+  if (typeof specifier !== "string" || isBuiltin(specifier)) return;
+  const importer = isObject(parent) && typeof parent.filename === "string" ? parent.filename : undefined;
+  const folder = importer === undefined ? cwd() : dirname(resolve(cwd(), importer));
+  const given = stringsOf(isObject(options) ? options.paths : undefined)?.map((path) => resolve(cwd(), path));
+  const result = typeof resolved === "string" && isAbsolute(resolved) ? resolved : undefined;
+  const known: unknown = Reflect.get(Module, "_extensions");
+  const extensions = Object.keys(isObject(known) ? known : {});
+  const bare = !/^\.\.?(\/|$)/.test(specifier) && !isAbsolute(specifier);
+  note({
+    mode: "require",
+    specifier,
+    // With `paths`, the importer's own package can still answer by its name or its `imports`.
+    from: given ? [...given, ...(bare ? [folder] : [])] : [folder],
+    importer,
+    extensions: extensions.join() === DEFAULT_EXTENSIONS ? undefined : extensions,
+    searchPaths: bare ? searchPaths(parent, folder, result) : undefined,
+    result,
+  });
+}
+
+/** The folders beyond `node_modules` that can matter: those added to `module.paths`, and the global ones. */
+function searchPaths(parent: unknown, folder: string, result: string | undefined): string[] | undefined {
+  const usual = stringsOf(isCallable(nodeModulePaths) ? nodeModulePaths(folder) : undefined) ?? [];
+  const added = stringsOf(isObject(parent) ? parent.paths : undefined)?.filter((path) => !usual.includes(path)) ?? [];
+  const global = stringsOf(Reflect.get(Module, "globalPaths")) ?? [];
+  const reached = result === undefined || variables.NODE_PATH || global.some((path) => result.startsWith(path));
+  const paths = [...added, ...(reached ? global : [])].map((path) => resolve(cwd(), path));
+  return paths.length > 0 ? paths : undefined;
+}
+
+function note(found: Omit<ResolveRecord, "kind" | "atMs">): void {
+  const { mode, specifier, from, importer, extensions, searchPaths: more, result } = found;
+  if (isNew([mode, specifier, from, importer, extensions, more, result].join("\0"))) {
+    record({ kind: "resolve", ...found, atMs: monotonicMs() });
+  }
+}
+
+function stringsOf(value: unknown): string[] | undefined {
+  return Array.isArray(value) ? value.filter((item) => typeof item === "string") : undefined;
+}

@@ -1,0 +1,92 @@
+// Records the names of the environment variables that a thread reads. Values never leave it.
+
+import os from "node:os";
+import { isNew, record } from "./log.ts";
+import { apply, variables } from "./originals.ts";
+import { before, callerOf, isObject, wrap } from "./patch.ts";
+
+/** Node copies the environment for each child, and the child's tracer sees what is read from the copy. */
+const NODE_ITSELF = /^node:(child_process|internal\/(worker|cluster\/primary|test_runner\/runner))$/;
+
+const assigned = new Set<string>();
+
+/** A copy lists the names, then reads them in that order. */
+let copy: { readonly names: readonly string[]; next: number; readonly byNode: boolean } | undefined;
+
+/** `util.inspect` skips a proxy's traps and looks at its target, so the target holds nothing but this. */
+const target = { [Symbol.for("nodejs.util.inspect.custom")]: (): object => ({ ...traced }) };
+
+const traced: NodeJS.ProcessEnv = new Proxy<NodeJS.ProcessEnv>(target, {
+  get(_, name) {
+    if (typeof name === "string" && copy?.names[copy.next] === name) {
+      copy.next += 1;
+      if (!copy.byNode) observeVariable(name, true);
+    } else observeByName(name);
+    return Reflect.get(variables, name);
+  },
+  has(_, name) {
+    observeByName(name);
+    return Reflect.has(variables, name);
+  },
+  getOwnPropertyDescriptor(_, name) {
+    if (!isBeingCopied(name)) observeByName(name);
+    return Reflect.getOwnPropertyDescriptor(variables, name);
+  },
+  ownKeys: listNames,
+  set: (_, name, value) => assign(name, Reflect.set(variables, name, value)),
+  defineProperty: (_, name, descriptor) => assign(name, Reflect.defineProperty(variables, name, descriptor)),
+  deleteProperty: (_, name) => assign(name, Reflect.deleteProperty(variables, name)),
+  getPrototypeOf: () => Reflect.getPrototypeOf(variables),
+});
+
+export function traceVariables(): void {
+  process.env = traced;
+  // These read the environment natively.
+  before(os, "homedir", () => observeByName(process.platform === "win32" ? "USERPROFILE" : "HOME"));
+  before(os, "tmpdir", () => ["TMPDIR", "TMP", "TEMP"].forEach(observeByName));
+  wrap(globalThis, "structuredClone", (original, self, [value, ...rest]) =>
+    apply(original, self, [cloneable(value), ...rest]),
+  );
+}
+
+/** A proxy cannot be cloned, so this puts a plain copy in its place, alone or as a property. */
+export function cloneable(value: unknown): unknown {
+  if (value === traced) return { ...traced };
+  if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  const held = Object.entries(Object.getOwnPropertyDescriptors(value)).filter(([, found]) => found.value === traced);
+  return held.length === 0 ? value : { ...value, ...Object.fromEntries(held.map(([key]) => [key, { ...traced }])) };
+}
+
+/** The variables that a child gets from an `env` option, read without observing them. */
+export function variablesFor(option: unknown): Record<string, unknown> {
+  const source: unknown = option || process.env;
+  if (source === traced) return { ...variables };
+  const found: Record<string, unknown> = {};
+  // As in `spawn`, inherited properties count.
+  if (isObject(source)) for (const name in source) found[name] = source[name];
+  return found;
+}
+
+export function observeByName(name: PropertyKey): void {
+  if (typeof name === "string") observeVariable(name, false);
+}
+
+function observeVariable(name: string, copied: boolean): void {
+  if (!assigned.has(name) && isNew(`variable ${copied} ${name}`)) record({ kind: "variable", name, copied });
+}
+
+function listNames(): string[] {
+  const names = Object.keys(variables);
+  copy = { names, next: 0, byNode: NODE_ITSELF.test(callerOf(listNames)) };
+  if (!copy.byNode && isNew("environment")) record({ kind: "environment" });
+  return names;
+}
+
+function isBeingCopied(name: PropertyKey): boolean {
+  return typeof name === "string" && copy !== undefined && copy.names.includes(name, copy.next);
+}
+
+function assign(name: PropertyKey, done: boolean): boolean {
+  if (done && typeof name === "string") assigned.add(name);
+  return done;
+}
