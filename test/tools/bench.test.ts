@@ -1,0 +1,42 @@
+// The speed benchmark on a tiny project.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { lyingClient, runTool, tinyProject, writeProject } from "./project.ts";
+
+test("measures Dever beside the plain runner", (t) => {
+  const { status, stdout, stderr } = runTool("bench", [writeProject(t, tinyProject), "--jobs", "2", "--json"]);
+  assert.equal(status, 0, stderr);
+  const { tests, firstRun, warm, unchanged, restart, comments, rssBytes } = JSON.parse(stdout);
+  assert.deepEqual(tests, ["test/add.test.js", "test/double.test.js"]);
+  assert.ok(firstRun.ratio > 0 && warm.ratio > 0 && rssBytes > 0);
+  assert.deepEqual([unchanged.ran, restart.ran], [[], []]);
+  assert.deepEqual(
+    comments.map(({ path, place, ran }: Record<string, unknown>) => [path, place, ran]),
+    [
+      ["sums.js", "at the top", []],
+      ["sums.js", "in a function", []],
+    ],
+  );
+});
+
+test("names a file whose result is not the plain runner's", (t) => {
+  const root = writeProject(t, { ...tinyProject, "test/add.test.js": "process.exit(1);" });
+  const { status, stdout } = runTool("bench", [root, "--cli", lyingClient, "--comment", "sums.js"]);
+  assert.match(stdout, /test\/add\.test\.js: passed in Dever, failed plainly/);
+  assert.equal(status, 1);
+});
+
+test("refuses what it cannot measure", (t) => {
+  const root = writeProject(t, { "package.json": '{ "scripts": { "test": "true" } }' });
+  for (const [words, message] of [
+    [["--rounds", "0"], /--rounds must be a whole number/],
+    [["--round"], /Unknown option/],
+    [["--comment", lyingClient], /is not a file in/],
+    [[], /started no test file/],
+  ] as const) {
+    const { status, stderr } = runTool("bench", [root, "--cli", lyingClient, ...words]);
+    assert.match(stderr, message);
+    assert.equal(status, 2);
+  }
+});

@@ -1,0 +1,100 @@
+// Judges Dever's answer for one edited state of the project against the plain runner's.
+
+import { ask, filesRun } from "./client.ts";
+import { type PlainLimits, type PlainRun, runPlain } from "./plain.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+export interface Bounds {
+  readonly limitsMs: Readonly<Record<string, number>>;
+  /** Dever has one limit for all files. */
+  readonly limitMs: number;
+}
+
+export interface Trial {
+  /** How many files Dever ran, or would run. */
+  readonly ran: number;
+  /** Absent if only the selection was asked for. */
+  readonly judgement?: Judgement;
+}
+
+export interface Judgement {
+  readonly plainFailed: readonly string[];
+  /** They fail plainly every time, and Dever reports no failure. */
+  readonly missed: readonly string[];
+  /** They failed plainly and then passed plainly. */
+  readonly flaky: readonly string[];
+  /** They pass plainly, and fail in Dever. */
+  readonly falseFailures: readonly string[];
+  /** Absent if so many files hung that the runs were cut short. */
+  readonly times?: { readonly plainMs: number; readonly deverMs: number };
+}
+
+/** An edit that hangs every file would cost hours. */
+const mostHangs: number = 3;
+const confirmations: number = 2;
+/** Stands for a failure of the script that no test file's exit status shows. */
+const wholeScript: string = "(the script)";
+
+export function boundsFrom(baseline: PlainRun): Bounds {
+  const limits = baseline.files.map(({ path, durationMs }) => [path, Math.ceil(3 * durationMs + 3000)] as const);
+  return { limitsMs: Object.fromEntries(limits), limitMs: Math.max(...limits.map(([, limitMs]) => limitMs)) };
+}
+
+export function timeoutWords({ limitMs }: Bounds): string[] {
+  return ["--timeout", String(limitMs)];
+}
+
+export async function selected(sandbox: Sandbox, bounds: Bounds): Promise<string[]> {
+  return (await ask(sandbox, "affected", timeoutWords(bounds))).tests.map(({ path }) => path);
+}
+
+export async function runTrial(sandbox: Sandbox, bounds: Bounds): Promise<Trial> {
+  const plain = await runPlain(sandbox, { ...bounds, mostHangs });
+  if (plain.files.filter(({ status }) => status === "hung").length >= mostHangs) {
+    return judgeSelection(sandbox, bounds, plain);
+  }
+  const report = await ask(sandbox, "test", ["--affected", ...timeoutWords(bounds)]);
+  const deverFailed = report.files.filter(({ status }) => status === "failed").map(({ path }) => path);
+  const plainFailed = failuresOf(plain);
+  const suspects = plainFailed.filter((path) => (path === wholeScript ? report.ok : !deverFailed.includes(path)));
+  const judgement = {
+    plainFailed,
+    ...(await confirm(sandbox, bounds, suspects)),
+    falseFailures: deverFailed.filter((path) => !plainFailed.includes(path)),
+    times: { plainMs: plain.durationMs, deverMs: report.durationMs },
+  };
+  return { ran: filesRun(report).length, judgement };
+}
+
+/** Without waiting for the other hangs: every file that Dever would skip must pass plainly. */
+async function judgeSelection(sandbox: Sandbox, bounds: Bounds, cutShort: PlainRun): Promise<Trial> {
+  const affected = await selected(sandbox, bounds);
+  const skipped = Object.keys(bounds.limitsMs).filter((path) => !affected.includes(path));
+  const only = skipped.filter((path) => !cutShort.files.some((file) => file.path === path));
+  const rest = await runPlain(sandbox, { ...bounds, only, mostHangs });
+  const plainFailed = failuresOf({ ...cutShort, files: [...cutShort.files, ...rest.files] });
+  const suspects = plainFailed.filter((path) => skipped.includes(path));
+  const judgement = { plainFailed, ...(await confirm(sandbox, bounds, suspects)), falseFailures: [] };
+  return { ran: affected.length, judgement };
+}
+
+async function confirm(
+  sandbox: Sandbox,
+  { limitMs }: Bounds,
+  suspects: readonly string[],
+): Promise<Pick<Judgement, "missed" | "flaky">> {
+  let missed = suspects;
+  for (let round = 0; round < confirmations && missed.length > 0; round += 1) {
+    // With Dever's limit, so that a file which is only slow is no miss.
+    const limits: PlainLimits = { limitMs, only: missed.includes(wholeScript) ? undefined : missed };
+    const again = await runPlain(sandbox, limits);
+    const passed = again.files.filter(({ status }) => status === "passed").map(({ path }) => path);
+    missed = missed.filter((path) => (path === wholeScript ? !again.ok : !passed.includes(path)));
+  }
+  return { missed, flaky: suspects.filter((path) => !missed.includes(path)) };
+}
+
+function failuresOf({ ok, files }: PlainRun): string[] {
+  const failed = files.filter(({ status }) => status !== "passed").map(({ path }) => path);
+  return failed.length === 0 && !ok ? [wholeScript] : failed;
+}

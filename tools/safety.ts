@@ -1,0 +1,133 @@
+// Makes seeded edits to a copy of a project, and checks that Dever reports every failure of the plain runner.
+
+import { parseArgs } from "node:util";
+import { ask } from "./benchmark/client.ts";
+import { formatShare, formatTable, formatTime, median, sum } from "./benchmark/figures.ts";
+import { Refusal, runBenchmark, subjectFlags, subjectOf, wholeNumber } from "./benchmark/options.ts";
+import { runBaseline } from "./benchmark/plain.ts";
+import { Sandbox } from "./benchmark/sandbox.ts";
+import { boundsFrom, type Judgement, runTrial, selected, type Trial, timeoutWords } from "./benchmark/trial.ts";
+import { chooseEdits, type Edit } from "./edits/choose.ts";
+import { findTargets } from "./edits/targets.ts";
+
+type Outcome = Omit<Edit, "changes"> & Trial;
+
+interface Summary {
+  readonly testFiles: number;
+  /** Files that run even with no edit. */
+  readonly alwaysRun: number;
+  readonly shareOfFiles: number;
+  readonly inFunction: { readonly edits: number; readonly medianFiles: number };
+  /** Absent with `--select-only`. */
+  readonly judged?: Readonly<Record<"missed" | "flaky" | "falseFailures" | "failingEdits" | "shareOfTime", number>>;
+}
+
+await runBenchmark(
+  "npm run safety -- FOLDER [--edits N] [--seed N] [--jobs N] [--select-only] [--cli PATH] [--json]",
+  main,
+);
+
+async function main(): Promise<boolean> {
+  const { values, positionals } = parseArgs({
+    options: {
+      ...subjectFlags,
+      edits: { type: "string" },
+      seed: { type: "string" },
+      "select-only": { type: "boolean" },
+    },
+    allowPositionals: true,
+  });
+  const count = wholeNumber("--edits", values.edits, 1) ?? 30;
+  const seed = wholeNumber("--seed", values.seed, 0) ?? 1;
+  const say = values.json ? console.error : console.log;
+  const sandbox = new Sandbox(subjectOf(positionals, values));
+
+  const baseline = await runBaseline(sandbox);
+  if (!baseline.ok) {
+    const failed = baseline.files.filter(({ status }) => status !== "passed").map(({ path }) => path);
+    throw new Refusal(`npm test must pass before any edit. Failed: ${failed.join(", ") || `\n${baseline.output}`}`);
+  }
+  const tests = baseline.files.map(({ path }) => path);
+  const edits = chooseEdits(await findTargets(sandbox.root, tests), count, seed);
+  if (edits.length === 0) throw new Refusal("The tests name no file of the project that could be edited.");
+  const bounds = boundsFrom(baseline);
+  const record = (): Promise<unknown> => ask(sandbox, "test", ["--affected", ...timeoutWords(bounds)]);
+  await record();
+  const alwaysRun = await selected(sandbox, bounds);
+  say(`${tests.length} test files in ${formatTime(baseline.durationMs)}; ${edits.length} edits from seed ${seed}`);
+
+  const outcomes: Outcome[] = [];
+  for (const { changes, ...edit } of edits) {
+    const trial = await sandbox.withChanges(changes, async () =>
+      values["select-only"] ? { ran: (await selected(sandbox, bounds)).length } : runTrial(sandbox, bounds),
+    );
+    const outcome = { ...edit, ...trial };
+    say(`${String(outcomes.push(outcome)).padStart(3)} ${formatOutcome(outcome)}`);
+    // What the undo leaves affected would otherwise count against the next edit.
+    const left = (await selected(sandbox, bounds)).filter((path) => !alwaysRun.includes(path));
+    if (left.length > 0) {
+      say(`    after the undo, ${left.length} files run again, such as ${left[0]}`);
+      await record();
+    }
+  }
+
+  const summary = summarise(outcomes, tests.length, alwaysRun.length);
+  const ok = !summary.judged?.missed;
+  if (values.json) console.log(JSON.stringify({ version: 1, ok, seed, ...summary, edits: outcomes }, null, 2));
+  else console.log(`\n${formatSummary(summary, outcomes.length)}`);
+  return ok;
+}
+
+function summarise(outcomes: readonly Outcome[], testFiles: number, alwaysRun: number): Summary {
+  const inFunction = outcomes.filter((outcome) => outcome.inFunction).map(({ ran }) => ran);
+  const selection = {
+    testFiles,
+    alwaysRun,
+    shareOfFiles: sum(outcomes.map(({ ran }) => ran)) / (outcomes.length * testFiles),
+    inFunction: { edits: inFunction.length, medianFiles: median(inFunction) },
+  };
+  const judgements = outcomes.flatMap(({ judgement }) => judgement ?? []);
+  if (judgements.length === 0) return selection;
+  const total = (valueOf: (judgement: Judgement) => number): number => sum(judgements.map(valueOf));
+  const judged = {
+    missed: total(({ missed }) => missed.length),
+    flaky: total(({ flaky }) => flaky.length),
+    falseFailures: total(({ falseFailures }) => falseFailures.length),
+    failingEdits: total(({ plainFailed, flaky }) => Number(plainFailed.length > flaky.length)),
+    shareOfTime: total(({ times }) => times?.deverMs ?? 0) / total(({ times }) => times?.plainMs ?? 0),
+  };
+  return { ...selection, judged };
+}
+
+function formatOutcome({ kind, path, line, ran, judgement }: Outcome): string {
+  const head = `${kind.padEnd(17)} ${path}:${line}  runs ${ran}`;
+  if (!judgement) return head;
+  const { plainFailed, missed, flaky, falseFailures, times } = judgement;
+  const time = times
+    ? `${formatTime(times.deverMs)} against ${formatTime(times.plainMs)}`
+    : "cut short by hangs, so only the skipped files were checked";
+  return [
+    `${head}, ${plainFailed.length} fail plainly, ${time}`,
+    ...missed.map((file) => `MISSED ${file}`),
+    ...flaky.map((file) => `flaky ${file}`),
+    ...falseFailures.map((file) => `fails only in Dever: ${file}`),
+  ].join("\n      ");
+}
+
+function formatSummary({ testFiles, alwaysRun, shareOfFiles, inFunction, judged }: Summary, edits: number): string {
+  const middle = inFunction.edits > 0 ? `${inFunction.medianFiles} of ${testFiles} files` : "none";
+  const selection = [
+    ["Files that run with no edit", `${alwaysRun} of ${testFiles}`],
+    ["Median edit inside a function", `${middle} (${inFunction.edits} edits)`],
+    ["Share of files run", formatShare(shareOfFiles)],
+  ] as const;
+  if (!judged) return formatTable(selection);
+  return formatTable([
+    ["Missed failures", String(judged.missed)],
+    ["Flaky results", String(judged.flaky)],
+    ["Failures only in Dever", String(judged.falseFailures)],
+    ["Edits that fail the plain runner", `${judged.failingEdits} of ${edits}`],
+    ...selection,
+    ["Share of time", formatShare(judged.shareOfTime)],
+  ]);
+}
