@@ -66,3 +66,19 @@ test("the seed decides the edits", () => {
   assert.deepEqual(chooseEdits(targets, 8, 5), chooseEdits(targets, 8, 5));
   assert.notDeepEqual(chooseEdits(targets, 8, 5), chooseEdits(targets, 8, 6));
 });
+
+test("changes no host, port or URL", () => {
+  const lines = ['connect("localhost");', 'get("http://127.0.0.1/");', "listen({ port: 0 });", 'listen("::1");'];
+  const edits = chooseEdits(
+    [
+      { path: "a.js", role: "helper", text: lines.join("\n") },
+      { path: "a.json", role: "data", text: '{ "server": "127.0.0.1" }' },
+    ],
+    100,
+    1,
+  );
+  assert.deepEqual(
+    new Set(edits.map(({ kind }) => kind)),
+    new Set(["deleted-file", "renamed-file", "private-function"]),
+  );
+});

@@ -27,6 +27,9 @@ type Draw = (bound: number) => number;
 /** Most real edits are to a function's body, so these kinds get two turns. */
 const commonKinds: readonly string[] = ["throw", "constant", "operator", "condition"];
 
+/** A changed address would send a test to a host or port that is not its own. */
+const address: RegExp = /(host|hostname|\bport|address|socketPath)s?\b|:\/\/|\d+\.\d+\.\d+\.\d|["'[]::/i;
+
 /** Fewer than asked for if the project has no more. */
 export function chooseEdits(targets: readonly Target[], count: number, seed: number): Edit[] {
   const draw = drawFrom(seed);
@@ -75,9 +78,15 @@ function takeCandidate(pool: Candidate[], draw: Draw): Candidate | undefined {
     const candidate = pick(places, draw);
     pool.splice(pool.indexOf(candidate), 1);
     const { target, site } = candidate;
+    if (touchesAddress(target.text, site)) continue;
     if (target.role === "data" || parse(target.path, applySite(target.text, site))) return candidate;
   }
   return undefined;
+}
+
+function touchesAddress(text: string, { start, end }: Site): boolean {
+  const lines = text.split("\n").slice(lineAt(text, start) - 1, lineAt(text, end));
+  return start < end && lines.some((line) => address.test(line));
 }
 
 function editFor(candidate: Candidate): Edit {

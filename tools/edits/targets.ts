@@ -41,8 +41,10 @@ export async function findTargets(root: string, tests: readonly string[]): Promi
       const isPath = /^\.\.?\/./.test(name) || (parent !== undefined && importedBy(parent) === node);
       const resolved = isPath ? resolver.sync(path.join(root, path.dirname(file)), name).path : undefined;
       const found = resolved ? [path.relative(root, resolved)] : (byName.get(path.basename(name)) ?? []);
-      // A bare name such as `index.js` fits too many modules outside the tests' folders.
-      const likely = found.filter((other) => resolved || !codeFile.test(other) || testFolder.test(other));
+      // Outside the tests' folders, only a data file with an extension is likely to be meant by its name alone.
+      const likely = found.filter(
+        (other) => resolved || testFolder.test(other) || (path.extname(other) !== "" && !codeFile.test(other)),
+      );
       for (const other of likely) if (own.has(other)) reached.add(other);
     });
   }
