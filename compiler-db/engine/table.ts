@@ -9,6 +9,8 @@ export type Rows = RootDatabase<Buffer, Buffer>;
 export interface Table<V> {
   /** A damaged row reads as absent. */
   get(key: string): V | undefined;
+  /** As `get`, without decoding the value. */
+  has(key: string): boolean;
   put(key: string, value: V): void;
   remove(key: string): void;
   /** Reads one row at a time. The table may be changed meanwhile. */
@@ -38,6 +40,11 @@ export function openTable<V>({ rows, write }: Access, name: string): Table<V> {
   };
   return {
     get: (key) => readRow(rowKeyOf(start, key))?.[1],
+    has(key) {
+      const rowKey = rowKeyOf(start, key);
+      const row = rows().getBinary(rowKey);
+      return row !== undefined && isIntact(rowKey, row);
+    },
     put(key, value) {
       const rowKey = rowKeyOf(start, key);
       const payload = encode([key, value]);

@@ -114,7 +114,12 @@ export interface AuditReport {
   /** With `--shadow`: the answer of `test --affected` beside that of the project's own script. */
   readonly shadow?: {
     readonly agrees: boolean;
-    readonly dever: { readonly ok: boolean; readonly ran: number; readonly failed: readonly string[]; readonly durationMs: number };
+    readonly dever: {
+      readonly ok: boolean;
+      readonly ran: number;
+      readonly failed: readonly string[];
+      readonly durationMs: number;
+    };
     readonly script: { readonly ok: boolean; readonly command: string; readonly durationMs: number };
   };
   readonly notices: readonly string[];

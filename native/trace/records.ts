@@ -87,10 +87,17 @@ export type TraceRecord =
   | (PathRecord & { readonly kind: "modified"; readonly seen: number })
   /** From now on all at and under this real path is the run's own doing. */
   | { readonly kind: "write"; readonly path: string; readonly atMs: number }
+  /** It made `path` and the folders down to `deepest`, by a call that does as well when they are there already. */
+  | { readonly kind: "ensure"; readonly path: string; readonly deepest: string; readonly atMs: number }
   | ResolveRecord
   /** A CommonJS module was compiled. `plain`: from its file's own text, with no hook between. */
   | { readonly kind: "compile"; readonly path: string; readonly plain: boolean }
-  | { readonly kind: "hooks"; readonly mode: "require" | "import"; readonly path?: string | undefined; readonly atMs: number }
+  | {
+      readonly kind: "hooks";
+      readonly mode: "require" | "import";
+      readonly path?: string | undefined;
+      readonly atMs: number;
+    }
   | ScriptRecord
   /** The text that V8 ran for a path is in the code folder under this hash. */
   | { readonly kind: "code"; readonly path: string; readonly hash: string }

@@ -97,7 +97,7 @@ function writeAtomically(file: string, text: string): void {
   const draft = `${file}.${process.pid}.${original.monotonicMs()}`;
   const descriptor = original.openSync(draft, "w", 0o600);
   const bytes = Buffer.from(text, "utf16le");
-  for (let done = 0; done < bytes.length; ) done += original.writeSync(descriptor, bytes, done);
+  for (let done = 0; done < bytes.length;) done += original.writeSync(descriptor, bytes, done);
   original.closeSync(descriptor);
   original.renameSync(draft, file);
 }

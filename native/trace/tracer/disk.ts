@@ -74,6 +74,10 @@ export function observeWrite(place: string): void {
   if (isNew(`write ${place}`)) record({ kind: "write", path: place, atMs: monotonicMs() });
 }
 
+export function observeEnsure(place: string, deepest: string): void {
+  record({ kind: "ensure", path: place, deepest, atMs: monotonicMs() });
+}
+
 export function statOf(path: string): Stats | undefined {
   return attempt(() => original.statSync(path, QUIETLY));
 }

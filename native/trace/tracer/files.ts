@@ -38,7 +38,8 @@ const RULES: Readonly<Record<string, Rule>> = {
   mkdtemp: makesTemporaryFolder,
   mkdtempDisposable: makesTemporaryFolder,
   unlink: removes,
-  rm: (path, args) => (option(args[1], "force") && option(args[1], "recursive") ? owns(disk.placeOf(path)) : removes(path)),
+  rm: (path, args) =>
+    option(args[1], "force") && option(args[1], "recursive") ? owns(disk.placeOf(path)) : removes(path),
   rmdir: (path) => {
     disk.observeListing(path, "folder");
     return removes(path);
@@ -80,7 +81,11 @@ export function traceFiles(): void {
   wrap(fs.realpathSync, "native", synchronous(disk.observeReal));
   wrap(fs.realpath, "native", synchronous(disk.observeReal));
   wrap(fs, "existsSync", synchronous(disk.observePresence));
-  wrap(fs, "openAsBlob", synchronous((path) => disk.observeRead(path)));
+  wrap(
+    fs,
+    "openAsBlob",
+    synchronous((path) => disk.observeRead(path)),
+  );
   wrap(fs, "readFileSync", readsWholeFile);
   wrap(fs, "readFile", readsWholeFile);
   wrap(fs.promises, "readFile", readsWholeFile);
@@ -148,12 +153,11 @@ function withPromise(rule: Rule): Wrapper {
 
 function opens(path: string, flags: unknown): ReturnType<Rule> {
   const bits = typeof flags === "string" ? bitsOf(flags) : typeof flags === "number" ? flags : 0;
-  const fresh = bits & O_TRUNC || (bits & O_CREAT && !disk.statOf(path));
   if (bits & O_CREAT) disk.observePresence(dirname(path));
-  // Unless it truncates, the call behaves differently once the file exists.
-  if (!(bits & O_TRUNC) || !(bits & O_CREAT) || bits & O_EXCL) disk.observePresence(path);
-  if (fresh) return owns(disk.realOf(path));
-  return bits & O_WRONLY ? undefined : disk.observeRead(path);
+  if (!(bits & O_CREAT) || bits & O_EXCL) disk.observePresence(path);
+  if (bits & (O_TRUNC | O_EXCL)) return owns(disk.realOf(path));
+  if (!(bits & O_WRONLY)) disk.observeRead(path);
+  return bits & O_CREAT && !disk.statOf(path) ? ensures(path, path) : undefined;
 }
 
 function bitsOf(flags: string): number {
@@ -170,9 +174,16 @@ function makesFolder(path: string, args: readonly unknown[]): ReturnType<Rule> {
   if (!option(args[1], "recursive")) return creates(path, true);
   let first: string | undefined;
   for (let folder = path; !disk.statOf(folder) && folder !== first; folder = dirname(folder)) first = folder;
-  // What lies in the folder is the run's own only because the folder was absent, so that is an observation.
-  disk.observePresence(first ?? path);
-  return first === undefined ? undefined : owns(disk.placeOf(first));
+  if (first !== undefined) return ensures(first, path);
+  return disk.observePresence(path);
+}
+
+function ensures(first: string, deepest: string): (result: unknown) => unknown {
+  const places = [disk.placeOf(first), disk.placeOf(deepest)] as const;
+  return (result) => {
+    disk.observeEnsure(...places);
+    return result;
+  };
 }
 
 function makesTemporaryFolder(prefix: string, args: readonly unknown[]): ReturnType<Rule> {

@@ -48,5 +48,5 @@ export function flushLog(): void {
 function write(text: string): void {
   descriptor ??= openSync(file, "a", 0o600);
   const bytes = toBytes(text);
-  for (let done = 0; done < bytes.length; ) done += writeSync(descriptor, bytes, done);
+  for (let done = 0; done < bytes.length;) done += writeSync(descriptor, bytes, done);
 }

@@ -9,6 +9,7 @@ import { before, callerOf, isObject, safely, type Wrapper, wrap } from "./patch.
 
 /** Readers that only ever fetch the module that is being imported. Any other hook's read counts byte for byte. */
 const LOADER = /^node:internal\/modules\/|[/\\]node_modules[/\\]tsx[/\\]dist[/\\]/;
+const NODE_LOADER = "node:internal/modules/cjs/loader";
 const INSTALLED = /[/\\]node_modules[/\\]/;
 
 /** The CommonJS module whose file is being fetched and not yet compiled. */
@@ -43,7 +44,11 @@ export function isLoading(path: string): boolean {
 
 /** `reader` is the patched function that was called. */
 export function readKind(path: string, argument: unknown, reader: Wrapper): ReadRecord["kind"] {
-  if (path === loading) return "load";
+  if (path === loading) {
+    // A hook that has read the text may act on any of it, even if it then compiles the text unchanged.
+    if (!isInstalled(path) && callerOf(reader) !== NODE_LOADER) noteCompile(path, false);
+    return "load";
+  }
   const mayBeCode = typeof argument !== "string" || /\.[cm]?[jt]sx?$/.test(path);
   return mayBeCode && LOADER.test(callerOf(reader)) ? "load" : "read";
 }
@@ -70,12 +75,15 @@ function compiles(...[original, self, args]: Parameters<Wrapper>): unknown {
   const [text, path] = args;
   loading = undefined;
   if (typeof path === "string" && !isInstalled(path)) {
-    const plain = text === loadedText && callerOf(compiles) === "node:internal/modules/cjs/loader";
-    changesCode ||= !plain;
-    recordOnce({ kind: "compile", path, plain });
+    noteCompile(path, text === loadedText && callerOf(compiles) === NODE_LOADER);
   }
   loadedText = undefined;
   return apply(original, self, args);
+}
+
+function noteCompile(path: string, plain: boolean): void {
+  changesCode ||= !plain;
+  recordOnce({ kind: "compile", path, plain });
 }
 
 function watchExtensions(): void {

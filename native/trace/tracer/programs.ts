@@ -36,7 +36,7 @@ export function observeProgram(command: Command): boolean {
   const traced = isNode || interpreter !== undefined;
   const searched = !file.includes("/") && command.searchPath === callersPath;
   recordOnce({ kind: "program", name: file, path, searched, traced });
-  if (path !== null && !isNode && !searched) observeRead(path);
+  if (path !== null && !isNode) observeRead(path);
   if (interpreter !== undefined) return observeProgram({ ...command, file: interpreter, args: [] });
   // Node answers these before any preload.
   return isNode && !/^(-v|--version|-h|--help|--v8-options)$/.test(args[0] ?? "");

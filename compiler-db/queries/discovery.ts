@@ -1,0 +1,64 @@
+// Finds files by glob, from the listings of only those folders that a glob can reach.
+
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { type Context, defineQuery } from "../engine/index.ts";
+import { listing, type RootPath } from "./disk.ts";
+import { locate } from "./locate.ts";
+
+export interface Search {
+  readonly folder: RootPath;
+  /** Relative to the folder. */
+  readonly globs: readonly string[];
+  /** Whether `*` matches a name that starts with a dot. */
+  readonly hidden: boolean;
+  /** Whether `**` goes through a link to a folder. */
+  readonly followsLinks: boolean;
+}
+
+export interface DiscoveryKey {
+  readonly searches: readonly Search[];
+  /** Relative to the root. */
+  readonly exclude: readonly string[];
+}
+
+/** Never entered, unless a glob names one before its first wildcard. */
+const SKIPPED = new Set(["node_modules", ".git"]);
+
+export const discovery = defineQuery<DiscoveryKey, readonly RootPath[]>({
+  name: "discovery",
+  async compute(context, { searches, exclude }) {
+    const found = new Set<RootPath>();
+    for (const search of searches) for (const glob of search.globs) await gather(context, search, glob, found);
+    const isExcluded = picomatch([...exclude], { dot: true });
+    return [...found].filter((path) => !isExcluded(path)).toSorted();
+  },
+});
+
+async function gather(context: Context, search: Search, glob: string, found: Set<RootPath>): Promise<void> {
+  const { base, glob: rest } = picomatch.scan(glob, { unescape: true });
+  const start = base.startsWith("/") ? base : posix.join(search.folder, base);
+  if (rest === "") {
+    if ((await context.get(locate, start)).kind === "file") found.add(start);
+    return;
+  }
+
+  const matches = picomatch(rest, { dot: search.hidden });
+  const maxDepth = rest.includes("**") ? Infinity : rest.split("/").length;
+  // `entered` holds the real folders on the way down, which ends a loop of links.
+  const pending = [{ below: "", depth: 1, entered: [] as RootPath[] }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { below, depth, entered } = next;
+    for (const [name, kind] of (await context.get(listing, posix.join(start, below))) ?? []) {
+      const relative = below === "" ? name : `${below}/${name}`;
+      const path = posix.join(start, relative);
+      const target = kind === "link" ? await context.get(locate, path) : { kind, real: path };
+      if (target.kind === "file" && matches(relative)) found.add(path);
+      if (target.kind !== "folder" || depth >= maxDepth || SKIPPED.has(name)) continue;
+      if (kind !== "link") pending.push({ below: relative, depth: depth + 1, entered });
+      else if ((search.followsLinks || maxDepth < Infinity) && !entered.includes(target.real)) {
+        pending.push({ below: relative, depth: depth + 1, entered: [...entered, target.real] });
+      }
+    }
+  }
+}

@@ -1,0 +1,94 @@
+// The shapes of footprints and verdicts, and the inputs that hold them.
+
+import { type Digest, defineInput } from "../engine/index.ts";
+import type { RootPath } from "./disk.ts";
+import type { TrailKey } from "./trail.ts";
+
+/** Something on the disk that a test can use. `format` is what makes a folder's files CommonJS or ES modules. */
+export type DiskSubject =
+  | {
+      readonly kind: "content" | "presence" | "entry" | "real" | "listing" | "modified" | "format";
+      readonly path: RootPath;
+    }
+  | { readonly kind: "resolution"; readonly trail: TrailKey }
+  | { readonly kind: "declared"; readonly globs: readonly string[] };
+
+/** Something that the caller brings. `environment` is the list of its variables' names. */
+export type CallerSubject =
+  | { readonly kind: "variable" | "program"; readonly name: string }
+  | { readonly kind: "environment" };
+
+/** `state` is a digest, or a word such as `absent`. */
+export interface Observation<Subject> {
+  readonly subject: Subject;
+  readonly state: string;
+}
+
+export type NodeObservation = readonly [id: string, digest: Digest, name: string];
+
+/** A module of the project, by the code that ran. */
+export interface ModulePart {
+  readonly kind: "module";
+  readonly path: RootPath;
+  /** The file's state. While that is the same, nothing need be parsed. */
+  readonly state: string;
+  /** How it was loaded, if a loader may have changed it on the way. */
+  readonly loader: "require" | "import" | null;
+  /** All of its code, where the executed functions are not known. */
+  readonly whole: Digest | null;
+  readonly executed: readonly NodeObservation[];
+  /** Functions whose text was read, by `textDigest`. */
+  readonly texts: readonly NodeObservation[];
+}
+
+/** A share of a footprint, addressed by its digest, so that the tests that have it in common check it once. */
+export type Part =
+  | { readonly kind: "disk"; readonly observations: readonly Observation<DiskSubject>[] }
+  | { readonly kind: "caller"; readonly observations: readonly Observation<CallerSubject>[] }
+  | ModulePart;
+
+export interface Fallback {
+  readonly path: RootPath;
+  readonly precision: "module" | "bytes";
+  readonly cause: string;
+}
+
+export interface Verdict {
+  /** `flaky` is a pass that has also been seen to fail. */
+  readonly status: "passed" | "failed" | "flaky";
+  /** From `Setup.conditions`, and the configuration that bears on this test. */
+  readonly conditions: Readonly<Record<string, string>>;
+  readonly parts: readonly Digest[];
+  /** Why the footprint is not all that the run used. With any, the verdict never holds. */
+  readonly untracked: readonly string[];
+  /** How many files and functions of the project the footprint holds. */
+  readonly size: number;
+  /** The digest under which its cases and fallbacks are stored. */
+  readonly details: Digest;
+  readonly durationMs: number;
+  readonly recordedAtMs: number;
+}
+
+/** All that differs between callers and suites. It holds no variable's value. */
+export interface Setup {
+  readonly nodeVersion: string;
+  /** The real path of the Node binary that runs the tests. */
+  readonly nodePath: RootPath;
+  /** What must be equal for any verdict to hold, by a name that people can read: the runner, its flags, the platform. */
+  readonly conditions: Readonly<Record<string, string>>;
+  readonly variables: Readonly<Record<string, Digest>>;
+  /** The sorted names that count when a test lists or copies the environment. */
+  readonly listed: readonly string[];
+  readonly searchPath: readonly RootPath[];
+}
+
+/** A test file's verdicts, newest first. */
+export const verdicts = defineInput<RootPath, readonly Verdict[]>({ name: "verdicts" });
+
+/** `null` where the store has lost it. */
+export const part = defineInput<Digest, Part | null>({ name: "part", durability: "high" });
+
+export const setup = defineInput<Digest, Setup>({ name: "setup", durability: "high" });
+
+/** A path's modification time, or `null` where it is absent. */
+export const modified = defineInput<RootPath, number | null>({ name: "modified" });

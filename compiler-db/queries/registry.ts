@@ -1,0 +1,18 @@
+// Lists every input and query of a project's database.
+
+import type { AnyDefinition } from "../engine/index.ts";
+import { diskChanges, setupChanges } from "./changes.ts";
+import { descriptor, plainCode, transformedCode } from "./code.ts";
+import { discovery } from "./discovery.ts";
+import { content, entry, listing, root, text } from "./disk.ts";
+import { modified, part, setup, verdicts } from "./footprint.ts";
+import { graphQueries } from "./graph.ts";
+import { selection } from "./selection.ts";
+import { trailQueries } from "./trail.ts";
+
+export const definitions: readonly AnyDefinition[] = [
+  ...[content, entry, listing, text, root, modified, verdicts, part, setup],
+  ...trailQueries,
+  ...graphQueries,
+  ...[plainCode, transformedCode, descriptor, discovery, diskChanges, setupChanges, selection],
+];

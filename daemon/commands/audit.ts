@@ -1,0 +1,127 @@
+// The `audit` command: checks the promise by running what would be skipped.
+
+import { digestOf } from "../../compiler-db/engine/index.ts";
+import { runGroup } from "../../native/process/group.ts";
+import type { AuditReport, FileResult, Progress } from "../protocol/reports.ts";
+import type { AuditCommand } from "../protocol/requests.ts";
+import { runFiles } from "../run-files.ts";
+import { runScript } from "../run-script.ts";
+import { decideAll, type OpenSuite, type Request } from "../suite.ts";
+import { test } from "./test.ts";
+
+type Emit = (progress: Progress) => void;
+
+const AUDITED = { kind: "audit", message: "its verdict holds, and is being checked" } as const;
+
+export async function audit(request: Request, command: AuditCommand, emit: Emit): Promise<AuditReport> {
+  if (!command.shadow) return runSkipped(request, command, emit);
+
+  const startMs = performance.now();
+  const report = await test(request, { ...command, name: "test", affected: true, bail: false, allCases: false }, emit);
+  const dever = {
+    ok: report.ok,
+    ran: report.files.filter(({ cached, status }) => !cached && status !== "not-run").length,
+    failed: report.files.filter(({ status }) => status === "failed").map(({ path }) => path),
+    durationMs: Math.round(performance.now() - startMs),
+  };
+  const script = await runOwnScript(request, command, emit);
+  const skipped = new Set(report.files.filter(({ cached }) => cached).map(({ path }) => path));
+  // A script only says that something failed. Running the skipped files says whether it was one of those.
+  const found: AuditReport =
+    script.ok || skipped.size === 0
+      ? { ok: true, seed: command.seed, skipped: skipped.size, checked: [], disagreements: [], notices: report.notices }
+      : await runSkipped(request, command, emit, skipped);
+  const agrees = dever.ok === script.ok && found.disagreements.length === 0;
+  return { ...found, ok: agrees, shadow: { agrees, dever, script } };
+}
+
+async function runSkipped(
+  request: Request,
+  command: AuditCommand,
+  emit: Emit,
+  only?: ReadonlySet<string>,
+): Promise<AuditReport> {
+  const { seed, jobs, steps, sample = Infinity } = command;
+  const checked: FileResult[] = [];
+  let skipped = 0;
+  const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {
+    const decisions = await decideAll(request, suite);
+    const reusable = decisions.filter(
+      ({ test: path, decision }) => decision.kind === "reuse" && (only?.has(path) ?? true),
+    );
+    const drawn = reusable
+      .map(({ test: path }) => ({ path, lot: digestOf([seed, path]) }))
+      .toSorted((a, b) => (a.lot < b.lot ? -1 : 1));
+    const chosen = drawn
+      .slice(0, sample - checked.length)
+      .map(({ path }) => ({ test: path, reason: AUDITED, urgency: 0 }));
+    skipped += reusable.length;
+    emit({ kind: "plan", running: chosen.length, unaffected: 0 });
+    checked.push(
+      ...(await runFiles(request, suite, chosen, {
+        jobs,
+        namePattern: undefined,
+        bail: false,
+        emit,
+        contradiction: "drop",
+      })),
+    );
+    // A disagreement must not keep the suites after this one from being audited.
+    return decisions.map(({ test: path, decision }) => ({
+      path,
+      status: "passed",
+      cached: true,
+      reason: decision.reason,
+      durationMs: 0,
+      cases: [],
+    }));
+  };
+  const report = await runScript(request, { steps, bail: false, emit, runSuite });
+  const sorted = checked.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  const disagreements = sorted.filter(({ status }) => status === "failed");
+  const failedSteps = report.steps
+    .filter(({ status }) => status === "failed")
+    .map(({ label }) => `The step \`${label}\` failed.`);
+  return {
+    ok: report.ok && disagreements.length === 0,
+    seed,
+    skipped,
+    checked: sorted.map(({ path }) => path),
+    disagreements,
+    notices: [...report.notices, ...failedSteps],
+  };
+}
+
+/** Through npm itself, so that Dever's reading of the script is checked too. */
+async function runOwnScript(
+  request: Request,
+  command: AuditCommand,
+  emit: Emit,
+): Promise<NonNullable<AuditReport["shadow"]>["script"]> {
+  const { workspace, caller, plan, signal } = request;
+  const { NODE_TEST_CONTEXT: _, ...environment } = caller.environment;
+  const extra = command.runnerArguments.length > 0 ? ["--", ...command.runnerArguments] : [];
+  const commands = [...new Set(plan.suites.map(({ suite }) => suite.script))].map((script) => [
+    "run",
+    script,
+    ...extra,
+  ]);
+  const labels = commands.map((words) => `npm ${words.join(" ")}`);
+  const startMs = performance.now();
+  let ok = true;
+  for (const [index, words] of commands.entries()) {
+    emit({ kind: "step-start", label: labels[index] ?? "" });
+    const ending = await runGroup({
+      file: "npm",
+      arguments: words,
+      folder: workspace.root,
+      environment,
+      stdin: "ignore",
+      signal,
+      reaper: workspace.reaper,
+      onOutput: (_stream, bytes) => emit({ kind: "step-output", bytes }),
+    });
+    ok &&= ending.kind === "exit" && ending.status === 0;
+  }
+  return { ok, command: labels.join(" && "), durationMs: Math.round(performance.now() - startMs) };
+}

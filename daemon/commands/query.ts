@@ -1,0 +1,94 @@
+// The `query` command: the database's public queries, by name.
+
+import { posix } from "node:path";
+import type { Context } from "../../compiler-db/engine/index.ts";
+import { descriptor } from "../../compiler-db/queries/code.ts";
+import { graph } from "../../compiler-db/queries/graph.ts";
+import { imports, parse } from "../../compiler-db/queries/imports.ts";
+import { locate } from "../../compiler-db/queries/locate.ts";
+import { resolve } from "../../compiler-db/queries/resolve.ts";
+import { selection } from "../../compiler-db/queries/selection.ts";
+import { Failure } from "../../native/failure.ts";
+import type { QueryReport } from "../protocol/reports.ts";
+import type { QueryCommand } from "../protocol/requests.ts";
+import { givenPath, type OpenSuite, openAllSuites, type Request, selectionKey } from "../suite.ts";
+
+interface PublicQuery {
+  /** The first argument, where there is one, is a path. */
+  readonly usage: string;
+  readonly needsSuite?: true;
+  readonly ask: (
+    context: Context,
+    given: { path: string; rest: readonly string[]; suites: readonly OpenSuite[] },
+  ) => unknown;
+}
+
+const QUERIES: ReadonlyMap<string, PublicQuery> = new Map<string, PublicQuery>([
+  [
+    "tests",
+    {
+      usage: "",
+      needsSuite: true,
+      ask: (_, { suites }) => [...new Set(suites.flatMap(({ tests }) => tests))].toSorted(),
+    },
+  ],
+  ["parse", { usage: "PATH", ask: (context, { path }) => context.get(parse, path) }],
+  ["imports", { usage: "PATH", ask: (context, { path }) => context.get(imports, path) }],
+  ["graph", { usage: "PATH", ask: (context, { path }) => context.get(graph, path) }],
+  [
+    "resolve",
+    {
+      usage: "PATH SPECIFIER [import|require]",
+      ask: (context, { path, rest: [specifier = "", mode] }) =>
+        context.get(resolve, { from: posix.dirname(path), specifier, mode: mode === "require" ? "require" : "import" }),
+    },
+  ],
+  [
+    "descriptor",
+    {
+      usage: "PATH",
+      needsSuite: true,
+      ask: (context, { path, suites: [suite] }) =>
+        suite &&
+        context.get(descriptor, { path, loader: /\.[cm]?js$/.test(path) ? null : "import", setup: suite.setup.digest }),
+    },
+  ],
+  [
+    "selection",
+    {
+      usage: "TEST",
+      needsSuite: true,
+      ask(context, { path, suites }) {
+        const suite = suites.find(({ tests }) => tests.includes(path));
+        if (!suite)
+          throw new Failure(
+            "no-tests",
+            `${path} is none of the suite's test files. \`dever-client query tests\` lists them.`,
+          );
+        return context.get(selection, selectionKey(suite, path));
+      },
+    },
+  ],
+]);
+
+export async function query(request: Request, command: QueryCommand): Promise<QueryReport> {
+  const { workspace, signal } = request;
+  const found = QUERIES.get(command.query);
+  const known = [...QUERIES].map(([name, { usage }]) => `${name} ${usage}`.trim()).join(", ");
+  if (!found) throw new Failure("usage", `No query is called ${command.query}. There are: ${known}.`);
+  const words = found.usage.split(" ").filter(Boolean);
+  const count = command.arguments.length;
+  if (count > words.length || count < words.filter((word) => !word.startsWith("[")).length) {
+    throw new Failure("usage", `Usage: dever-client query ${command.query} ${found.usage}`.trim());
+  }
+  const [first = ".", ...rest] = command.arguments;
+  const path = givenPath(request, first);
+  const suites = found.needsSuite ? await openAllSuites(request) : [];
+  workspace.refresh();
+  const ask = async (context: Context): Promise<unknown> => {
+    if (count > 0 && (await context.get(locate, path)).kind !== "file")
+      throw new Failure("no-such-file", `${first} is not a file.`);
+    return found.ask(context, { path, rest, suites });
+  };
+  return { ok: true, value: await workspace.database.read(ask, { signal }) };
+}

@@ -1,0 +1,32 @@
+// The `test` command.
+
+import type { FileResult, Progress, TestReport } from "../protocol/reports.ts";
+import type { TestCommand } from "../protocol/requests.ts";
+import { type Chosen, runFiles } from "../run-files.ts";
+import { runScript } from "../run-script.ts";
+import { decideAll, type OpenSuite, type Request } from "../suite.ts";
+
+const REQUESTED = { kind: "requested", message: "every file was asked for" } as const;
+
+export function test(request: Request, command: TestCommand, emit: (progress: Progress) => void): Promise<TestReport> {
+  const { steps, bail, jobs, namePattern, allCases } = command;
+  const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {
+    const chosen: Chosen[] = [];
+    const reused: FileResult[] = [];
+    for (const { test: path, decision } of await decideAll(request, suite)) {
+      if (decision.kind === "run") chosen.push({ test: path, reason: decision.reason, urgency: decision.urgency });
+      else if (!command.affected) chosen.push({ test: path, reason: REQUESTED, urgency: 0 });
+      else {
+        const { durationMs, details } = decision.standing;
+        const cases = allCases ? request.workspace.verdicts.details(details).cases : [];
+        reused.push({ path, status: "passed", cached: true, reason: decision.reason, durationMs, cases });
+      }
+    }
+    emit({ kind: "plan", running: chosen.length, unaffected: reused.length });
+    return [
+      ...reused,
+      ...(await runFiles(request, suite, chosen, { jobs, namePattern, bail, emit, contradiction: "flaky" })),
+    ];
+  };
+  return runScript(request, { steps, bail, emit, runSuite });
+}

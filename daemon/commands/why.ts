@@ -1,0 +1,151 @@
+// The `why` command. It reads the same decisions and footprints that select the tests.
+
+import type { Context } from "../../compiler-db/engine/index.ts";
+import { describeCode } from "../../compiler-db/queries/code.ts";
+import type { FunctionNode } from "../../compiler-db/queries/description.ts";
+import type { RootPath } from "../../compiler-db/queries/disk.ts";
+import { type ModulePart, type Part, part, verdicts } from "../../compiler-db/queries/footprint.ts";
+import { locate } from "../../compiler-db/queries/locate.ts";
+import { packageOf } from "../../compiler-db/queries/reasons.ts";
+import type { Decision } from "../../compiler-db/queries/selection.ts";
+import { Failure } from "../../native/failure.ts";
+import type { WhyReport } from "../protocol/reports.ts";
+import type { WhyCommand } from "../protocol/requests.ts";
+import { decideAll, givenPath, type OpenSuite, openAllSuites, type Request } from "../suite.ts";
+
+interface Judged {
+  readonly suite: OpenSuite;
+  readonly test: RootPath;
+  readonly decision: Decision;
+}
+
+export async function why(request: Request, { target }: WhyCommand): Promise<WhyReport> {
+  const { workspace, signal } = request;
+  const [, name = target, digits] = /^(.+?):(\d+)(?::\d+)?$/s.exec(target) ?? [];
+  const path = givenPath(request, name);
+  const suites = await openAllSuites(request);
+  const asTest = digits === undefined ? suites.filter(({ tests }) => tests.includes(path)) : [];
+  const judged: Judged[] = [];
+  for (const suite of asTest.length > 0 ? asTest.map((each) => ({ ...each, tests: [path] })) : suites) {
+    for (const found of await decideAll(request, suite)) judged.push({ suite, ...found });
+  }
+  const own = asTest.length > 0 ? (judged.find(({ decision }) => decision.kind === "run") ?? judged[0]) : undefined;
+  return workspace.database.read(
+    (context) =>
+      own
+        ? whyTest(request, context, own)
+        : whySource(context, judged, path, digits === undefined ? undefined : Number(digits)),
+    { signal },
+  );
+}
+
+async function whyTest({ workspace }: Request, context: Context, judged: Judged): Promise<WhyReport> {
+  const { test: path, decision } = judged;
+  const { standing } = decision;
+  const reasons = decision.kind === "run" ? decision.reasons : [decision.reason];
+  const report = { ok: true, kind: "test", path, affected: decision.kind === "run", reasons } as const;
+  if (!standing) return report;
+  const { status, recordedAtMs, durationMs, details } = standing;
+  const counts = countsOf((await partsOf(context, judged)) ?? []);
+  const { fallbacks } = workspace.verdicts.details(details);
+  return {
+    ...report,
+    verdict: { status, recordedAt: new Date(recordedAtMs).toISOString(), durationMs, counts, fallbacks },
+  };
+}
+
+async function whySource(
+  context: Context,
+  judged: readonly Judged[],
+  given: RootPath,
+  line: number | undefined,
+): Promise<WhyReport> {
+  const location = await context.get(locate, given);
+  const path = location.kind === "absent" ? given : location.real;
+  const found = {
+    executes: new Set<string>(),
+    loads: new Set<string>(),
+    reads: new Set<string>(),
+    unknown: new Set<string>(),
+  };
+  let name: string | undefined;
+  for (const each of judged) {
+    const parts = await partsOf(context, each);
+    const modules =
+      parts?.filter((one) => one.kind === "module" && one.path === path).filter((one) => one.kind === "module") ?? [];
+    const uses = await Promise.all(
+      modules.map(async (module) => {
+        const node = line === undefined ? undefined : await functionAt(context, each.suite, module, line);
+        name ??= node?.name;
+        return useOf(module, node);
+      }),
+    );
+    if (parts?.some((one) => readsBytes(one, [given, path]))) uses.push("reads");
+    const use = parts ? (["executes", "reads", "loads"] as const).find((sort) => uses.includes(sort)) : "unknown";
+    if (use) found[use].add(each.test);
+  }
+  if (location.kind !== "file" && found.executes.size + found.loads.size + found.reads.size === 0) {
+    throw new Failure("no-such-file", `${given} is not a file. Give \`why\` a test file, a source file or PATH:LINE.`);
+  }
+  return {
+    ok: true,
+    kind: "source",
+    path,
+    ...(line === undefined ? {} : { line }),
+    ...(name === undefined ? {} : { function: name }),
+    executes: [...found.executes].toSorted(),
+    loads: [...found.loads].toSorted(),
+    reads: [...found.reads].toSorted(),
+    unknown: [...found.unknown].toSorted(),
+  };
+}
+
+/** Of the verdict that holds, or else the nearest one. */
+async function partsOf(context: Context, { test, decision }: Judged): Promise<Part[] | undefined> {
+  const verdict = (await context.get(verdicts, test)).find(
+    ({ recordedAtMs }) => recordedAtMs === decision.standing?.recordedAtMs,
+  );
+  const parts = verdict && (await Promise.all(verdict.parts.map((digest) => context.get(part, digest))));
+  return parts?.filter((one) => one !== null);
+}
+
+/** The innermost function that holds the line. Of several that share it, the last to start. */
+async function functionAt(
+  context: Context,
+  suite: OpenSuite,
+  { path, loader }: ModulePart,
+  line: number,
+): Promise<FunctionNode | undefined> {
+  const description = await describeCode(context, { path, loader, setup: suite.setup.digest });
+  if (description.kind !== "tree") return undefined;
+  return description.nodes.findLast((node) => node.parent < 0 || (node.line <= line && line <= node.endLine));
+}
+
+function useOf({ whole, executed }: ModulePart, node: FunctionNode | undefined): "executes" | "loads" | "reads" {
+  if (whole !== null) return "reads";
+  return executed.some(([id]) => (node ? id === node.id : id !== "")) ? "executes" : "loads";
+}
+
+function readsBytes(found: Part, paths: readonly RootPath[]): boolean {
+  if (found.kind !== "disk") return false;
+  return found.observations.some(
+    ({ subject }) => (subject.kind === "content" || subject.kind === "listing") && paths.includes(subject.path),
+  );
+}
+
+function countsOf(parts: readonly Part[]): Record<string, number> {
+  const modules = parts.filter((one) => one.kind === "module");
+  const onDisk = parts.flatMap((one) => (one.kind === "disk" ? one.observations.map(({ subject }) => subject) : []));
+  const paths = onDisk.flatMap((subject) => ("path" in subject && subject.kind !== "format" ? [subject.path] : []));
+  const ofCaller = parts.flatMap((one) => (one.kind === "caller" ? one.observations : []));
+  return {
+    modules: new Set(modules.map(({ path }) => path)).size,
+    functions: new Set(
+      modules.flatMap(({ path, executed }) => executed.flatMap(([id]) => (id ? [`${path} ${id}`] : []))),
+    ).size,
+    files: new Set(paths.filter((path) => !packageOf(path))).size,
+    packages: new Set(paths.flatMap((path) => packageOf(path)?.folder ?? [])).size,
+    resolutions: onDisk.filter(({ kind }) => kind === "resolution").length,
+    variables: ofCaller.filter(({ subject }) => subject.kind === "variable").length,
+  };
+}

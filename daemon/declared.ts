@@ -1,0 +1,54 @@
+// What the configuration says about one test file.
+
+import picomatch from "picomatch";
+import { type Digest, digestOf } from "../compiler-db/engine/index.ts";
+import type { RootPath } from "../compiler-db/queries/disk.ts";
+import type { Config } from "./config.ts";
+
+export interface Declared {
+  readonly files: readonly string[];
+  readonly programs: readonly string[];
+  readonly servers: readonly string[];
+  readonly env: readonly string[];
+  readonly addons: readonly string[];
+  readonly alwaysRun: boolean;
+  readonly locks: readonly string[];
+  /** Covers all that shapes the test's footprint. A verdict made under another digest does not hold. */
+  readonly digest: Digest;
+}
+
+const known = new WeakMap<Config, Map<RootPath, Declared>>();
+const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
+
+export function declaredFor(config: Config, test: RootPath): Declared {
+  const byTest = known.get(config) ?? new Map<RootPath, Declared>();
+  const declared = byTest.get(test) ?? describe(config, test);
+  known.set(config, byTest.set(test, declared));
+  return declared;
+}
+
+export function matchesAny(globs: readonly string[], path: RootPath): boolean {
+  const matches = matchers.get(globs) ?? picomatch([...globs], { dot: true });
+  matchers.set(globs, matches);
+  return matches(path);
+}
+
+function describe(config: Config, test: RootPath): Declared {
+  const entries = config.inputs.filter(({ tests }) => matchesAny(tests, test));
+  const all = (key: "files" | "programs" | "servers" | "env"): string[] => entries.flatMap((entry) => entry[key]);
+  const inputs = {
+    files: all("files"),
+    programs: all("programs"),
+    servers: all("servers"),
+    env: all("env"),
+    addons: config.addons,
+  };
+  // The order of the globs matters, and the canonical encoding sorts keys.
+  const precision = typeof config.precision === "string" ? config.precision : Object.entries(config.precision);
+  return {
+    ...inputs,
+    alwaysRun: matchesAny(config.alwaysRun, test),
+    locks: Object.keys(config.locks).filter((lock) => matchesAny(config.locks[lock] ?? [], test)),
+    digest: digestOf([inputs, precision, config.env.ignore]),
+  };
+}

@@ -1,0 +1,84 @@
+// Finds what a run did that the tracer cannot see into, and what the configuration would have to say to vouch for it.
+
+import { hostname, networkInterfaces } from "node:os";
+import { basename } from "node:path";
+import picomatch from "picomatch";
+import { packageOf } from "../../compiler-db/queries/reasons.ts";
+import { recordsOf } from "../../native/trace/logs.ts";
+import type { Address } from "../../native/trace/records.ts";
+import type { Declared } from "../declared.ts";
+import type { Run } from "./run.ts";
+
+/** Addons that only compute, and so count by their content. */
+const PURE_ADDONS: readonly string[] = [
+  "@oxc-{parser,transform,minify}/*",
+  "@rollup/rollup-*",
+  "{@msgpackr-extract/*,msgpackr-extract,@cbor-extract/*,cbor-extract}",
+  "{bufferutil,utf-8-validate,bcrypt,argon2,re2}",
+  "@node-rs/{argon2,bcrypt,crc32,xxhash}*",
+];
+/** These give esbuild a text and get one back. Any other user may have it read files. */
+const ESBUILD_USERS = new Set(["esbuild", "tsx", "esbuild-register", "@esbuild-kit/core-utils"]);
+const LOOPBACK = /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|\[?::1?\]?)$/i;
+
+export function observeOutside(run: Run, test: string, declared: Declared): void {
+  const { draft, threads } = run;
+  const remedy = (key: string, value: string): string =>
+    `To vouch for it, add to dever.config.json: "inputs": [{ "tests": ${JSON.stringify(test)}, "${key}": [${JSON.stringify(value)}], "files": [] }]`;
+
+  for (const { cause } of recordsOf(threads, "untracked")) draft.addUntracked(cause);
+  const started = new Set(threads.filter(({ role }) => role !== "hooks").map(({ token }) => token));
+  if (recordsOf(threads, "child").some(({ token }) => !started.has(token))) {
+    draft.addUntracked("started a Node process or worker that left no trace");
+  }
+
+  for (const { name, path, traced } of recordsOf(threads, "program")) {
+    if (traced || path === null || isLoadersEsbuild(run, path)) continue;
+    if (declared.programs.includes(name) || declared.programs.includes(basename(name))) continue;
+    draft.addUntracked(`starts ${basename(name)}, which is not Node. ${remedy("programs", basename(name))}`);
+  }
+
+  const listening = recordsOf(threads, "listen");
+  for (const address of recordsOf(threads, "connect")) {
+    if (isOwnServer(run, address, listening) || isDeclaredServer(address, declared.servers)) continue;
+    const { host, port, path } = address;
+    const name = path === undefined ? `${host}:${port ?? "*"}` : draft.pathOf(path);
+    draft.addUntracked(`uses ${name}, a server that it did not start. ${remedy("servers", name)}`);
+  }
+
+  for (const { path: absolute } of recordsOf(threads, "addon")) {
+    const path = draft.pathOf(absolute);
+    const name = packageOf(path)?.name ?? path;
+    const isListed = picomatch([...PURE_ADDONS, ...declared.addons], { dot: true });
+    if (isListed(name) || isListed(path)) continue;
+    draft.addUntracked(
+      `loads the native addon ${name}. If it reads no files, add to dever.config.json: "addons": [${JSON.stringify(name)}]`,
+    );
+  }
+}
+
+function isLoadersEsbuild({ threads }: Run, program: string): boolean {
+  if (!/^(esbuild|@esbuild\/.+)$/.test(packageOf(program)?.name ?? "")) return false;
+  const users = recordsOf(threads, "resolve").filter(({ result }) => packageOf(result ?? "")?.name === "esbuild");
+  return users.length > 0 && users.every(({ importer }) => ESBUILD_USERS.has(packageOf(importer ?? "")?.name ?? ""));
+}
+
+/** An address with no port is the look-up of a name. */
+function isOwnServer({ ownership }: Run, { host = "", port, path }: Address, listening: readonly Address[]): boolean {
+  if (path !== undefined) return ownership.isIgnored(path) || listening.some((own) => own.path === path);
+  return (!port || listening.some((own) => own.port === port)) && isThisMachine(host);
+}
+
+function isThisMachine(host: string): boolean {
+  if (LOOPBACK.test(host) || host === hostname()) return true;
+  return Object.values(networkInterfaces()).some((each) => each?.some(({ address }) => address === host));
+}
+
+function isDeclaredServer({ host = "", port, path }: Address, servers: readonly string[]): boolean {
+  return servers.some((server) => {
+    if (path !== undefined) return path.endsWith(`/${server.replace(/^(\.{0,2}\/)+/, "")}`);
+    const [, name = "", number] = /^\[?(.*?)\]?:(\d+|\*)$/.exec(server) ?? [];
+    const sameHost = name.toLowerCase() === host.toLowerCase() || (LOOPBACK.test(name) && LOOPBACK.test(host));
+    return sameHost && (!port || number === "*" || Number(number) === port);
+  });
+}

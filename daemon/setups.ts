@@ -1,0 +1,70 @@
+// Describes a caller and a suite for the database, and remembers how to start a process for that description.
+
+import { delimiter, resolve } from "node:path";
+import { type Binding, type Digest, digestBytes, digestOf, provide } from "../compiler-db/engine/index.ts";
+import { type Setup, setup } from "../compiler-db/queries/footprint.ts";
+import { toRootPath } from "../native/paths.ts";
+import type { NodeBinary } from "../native/process/node.ts";
+import { Recent } from "./recent.ts";
+import { isVolatile } from "./volatile.ts";
+
+/** How a suite's processes start. The variables' values stay here, in memory. */
+export interface Launch {
+  readonly node: NodeBinary;
+  readonly loaderFlags: readonly string[];
+  readonly folder: string;
+  readonly environment: Readonly<Record<string, string>>;
+}
+
+export interface KnownSetup {
+  readonly digest: Digest;
+  readonly setup: Setup;
+  readonly launch: Launch;
+}
+
+const KEPT = 256;
+
+export class Setups {
+  readonly binding: Binding = provide(setup, (digest) => this.get(digest).setup);
+  readonly #root: string;
+  readonly #known = new Recent<Digest, KnownSetup>(KEPT);
+  readonly #nodes = new Map<string, string>();
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  add(launch: Launch, conditions: Readonly<Record<string, string>>, ignore: readonly string[]): KnownSetup {
+    const { node, folder, environment } = launch;
+    const names = Object.keys(environment).toSorted();
+    const value: Setup = {
+      nodeVersion: node.version,
+      nodePath: toRootPath(this.#root, node.path),
+      conditions: {
+        ...conditions,
+        "Node version": node.version,
+        platform: `${process.platform} ${process.arch}`,
+        "working folder": toRootPath(this.#root, folder),
+      },
+      variables: Object.fromEntries(names.map((name) => [name, digestBytes(`${name}=${environment[name]}`)])),
+      listed: names.filter((name) => !isVolatile(name, ignore)),
+      searchPath: (environment.PATH ?? "")
+        .split(delimiter)
+        .map((each) => toRootPath(this.#root, resolve(folder, each))),
+    };
+    const digest = digestOf(value);
+    this.#nodes.set(node.version, node.path);
+    return this.#known.obtain(digest, () => ({ digest, setup: value, launch }));
+  }
+
+  get(digest: Digest): KnownSetup {
+    const found = this.#known.get(digest);
+    if (!found) throw new Error(`No request brought the setup ${digest}`);
+    return found;
+  }
+
+  /** The binary that a request last brought for a version. */
+  nodePath(version: string): string {
+    return this.#nodes.get(version) ?? process.execPath;
+  }
+}

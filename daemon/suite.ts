@@ -1,0 +1,155 @@
+// Opens one runner stage for one caller: its test files, and the decision for each.
+
+import { resolve } from "node:path";
+import type { Context } from "../compiler-db/engine/index.ts";
+import { discovery } from "../compiler-db/queries/discovery.ts";
+import type { RootPath } from "../compiler-db/queries/disk.ts";
+import { type Decision, decide, selection, type SelectionKey } from "../compiler-db/queries/selection.ts";
+import { Failure } from "../native/failure.ts";
+import { toRootPath } from "../native/paths.ts";
+import type { RunnerSuite } from "../native/runners/runner.ts";
+import { expandRunner, type RunnerStage, scriptEnvironment } from "../native/script/index.ts";
+import type { Config } from "./config.ts";
+import { declaredFor, matchesAny } from "./declared.ts";
+import { type Plan, runnerFor, type SuitePlan } from "./plan.ts";
+import type { Caller, Scope } from "./protocol/requests.ts";
+import type { KnownSetup } from "./setups.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** One command, with all that it works on. */
+export interface Request {
+  readonly workspace: Workspace;
+  readonly plan: Plan;
+  readonly caller: Caller;
+  readonly scope: Scope;
+  readonly signal: AbortSignal;
+  readonly onOpen?: (suite: OpenSuite) => void;
+}
+
+export interface OpenSuite {
+  readonly runner: RunnerSuite;
+  readonly setup: KnownSetup;
+  readonly config: Config;
+  readonly timeoutMs: number;
+  /** Those in the command's scope, sorted. */
+  readonly tests: readonly RootPath[];
+  readonly notices: readonly string[];
+}
+
+/** Also refreshes the workspace, since an earlier step may have changed anything. */
+export async function openSuite(request: Request, suitePlan: SuitePlan, stage: RunnerStage): Promise<OpenSuite> {
+  const { workspace, plan, caller, scope, signal } = request;
+  const { root } = workspace;
+  const [expanded] = await Promise.all([
+    expandRunner(stage, { folder: root, environment: environmentFor(request, stage.script), signal }),
+    Promise.resolve().then(() => workspace.refreshAll()),
+  ]);
+  const adapter = runnerFor(expanded.words);
+  if (!adapter)
+    throw new Failure(
+      "no-runner",
+      `Once expanded, \`${stage.label}\` starts no known runner. Check the script's variables.`,
+    );
+  const runner = await adapter.open({
+    ...expanded,
+    root,
+    fromScript: suitePlan.fromScript,
+    runnerArguments: scope.runnerArguments,
+    nodeOptions: suitePlan.suite.nodeOptions,
+    callerNode: caller.node,
+  });
+
+  const { config } = plan;
+  const launch = {
+    node: runner.node,
+    loaderFlags: runner.loaderFlags,
+    folder: expanded.folder,
+    environment: runner.environment,
+  };
+  const setup = workspace.setups.add(launch, { ...runner.conditions, runner: adapter.name }, config.env.ignore);
+  const all = await workspace.database.read((context) => listTests(context, suitePlan, runner), { signal });
+  const wanted = scope.paths.map((path) => givenPath(request, path));
+  const suite: OpenSuite = {
+    runner,
+    setup,
+    config,
+    timeoutMs: scope.timeoutMs ?? runner.timeoutMs ?? config.timeoutMs,
+    tests: wanted.length === 0 ? all : all.filter((test) => wanted.some((path) => covers(path, test))),
+    notices: runner.notices,
+  };
+  request.onOpen?.(suite);
+  return suite;
+}
+
+/** For commands that run no step. */
+export async function openAllSuites(request: Request): Promise<OpenSuite[]> {
+  const suites: OpenSuite[] = [];
+  for (const suitePlan of request.plan.suites) {
+    for (const stage of suitePlan.stages)
+      if (stage.kind === "runner") suites.push(await openSuite(request, suitePlan, stage));
+  }
+  return suites;
+}
+
+/** In the order of `suite.tests`. */
+export function decideAll(
+  { workspace, signal }: Request,
+  suite: OpenSuite,
+): Promise<{ test: RootPath; decision: Decision }[]> {
+  const { config, timeoutMs, tests } = suite;
+  const policy = { nowMs: Date.now(), expiryDays: config.expiryDays, timeoutMs };
+  const decideOne = async (context: Context, test: RootPath): Promise<{ test: RootPath; decision: Decision }> => {
+    const standings = await context.get(selection, selectionKey(suite, test));
+    return { test, decision: decide(standings, { ...policy, alwaysRun: declaredFor(config, test).alwaysRun }) };
+  };
+  return workspace.database.read((context) => Promise.all(tests.map((test) => decideOne(context, test))), { signal });
+}
+
+export function selectionKey({ setup, config }: OpenSuite, test: RootPath): SelectionKey {
+  return { test, setup: setup.digest, configuration: declaredFor(config, test).digest };
+}
+
+export function environmentFor({ workspace, plan, caller }: Request, script: string): Record<string, string> {
+  // A caller that is itself a test of node:test must not pass that on, or a step's runner would run nothing.
+  const { NODE_TEST_CONTEXT: _, ...environment } = caller.environment;
+  const { manifest } = plan;
+  return scriptEnvironment({
+    environment,
+    folder: workspace.root,
+    manifest,
+    script,
+    nodePath: caller.node.path,
+    initialFolder: caller.folder,
+  });
+}
+
+/** Refuses a command whose suites have no test, or none at a path that it was given. */
+export function requireTests(request: Request, found: readonly RootPath[]): void {
+  const stray = request.scope.paths.find((path) => !found.some((test) => covers(givenPath(request, path), test)));
+  if (stray !== undefined) {
+    throw new Failure(
+      "no-tests",
+      `${stray} holds none of the suite's test files. \`dever-client query tests\` lists them.`,
+    );
+  }
+  if (found.length > 0) return;
+  throw new Failure(
+    "no-tests",
+    `No test file was found in ${request.workspace.root}. Name them in the test script, or in dever.config.json: { "include": ["test/**/*.test.js"] }`,
+  );
+}
+
+export function givenPath({ workspace, caller }: Pick<Request, "workspace" | "caller">, path: string): RootPath {
+  return toRootPath(workspace.root, resolve(caller.folder, path));
+}
+
+async function listTests(context: Context, { suite }: SuitePlan, runner: RunnerSuite): Promise<readonly RootPath[]> {
+  const searches = [{ folder: ".", globs: suite.include, hidden: false, followsLinks: false }];
+  const found =
+    suite.include.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : await runner.list(context);
+  return found.filter((test) => !matchesAny(suite.exclude, test));
+}
+
+function covers(path: RootPath, test: RootPath): boolean {
+  return path === "." || test === path || test.startsWith(`${path}/`);
+}

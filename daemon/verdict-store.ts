@@ -1,0 +1,154 @@
+// Keeps verdicts and the parts of their footprints in the store, and provides them to the database.
+
+import { randomUUID } from "node:crypto";
+import {
+  type Binding,
+  type Database,
+  type Digest,
+  digestOf,
+  provide,
+  type Store,
+  type Table,
+} from "../compiler-db/engine/index.ts";
+import type { RootPath } from "../compiler-db/queries/disk.ts";
+import { type Fallback, type Part, part, type Verdict, verdicts } from "../compiler-db/queries/footprint.ts";
+import type { Case } from "../native/runners/runner.ts";
+import { TRACER_VERSION } from "../native/trace/records.ts";
+import { Recent } from "./recent.ts";
+
+/** What no decision needs, and so stays out of the database. */
+export interface Details {
+  readonly cases: readonly Case[];
+  readonly fallbacks: readonly Fallback[];
+}
+
+/** Enough for a few branches and a few undos. */
+const VERDICTS_PER_TEST = 8;
+
+/** A row of another tracer version is passed over. */
+interface Row {
+  readonly tracer: number;
+  readonly verdicts: readonly Verdict[];
+}
+
+export class VerdictStore {
+  readonly bindings: readonly Binding[];
+  readonly #store: Store;
+  readonly #rows: Table<Row>;
+  readonly #parts: Table<Part>;
+  readonly #details: Table<Details>;
+  /** Its `generation` changes with each write, so that a process learns of another's. */
+  readonly #state: Table<string>;
+  readonly #recentDetails = new Recent<Digest, Details | undefined>(5000);
+  /** The tests whose verdicts the database holds, and those of them that have been written since. */
+  readonly #provided = new Set<RootPath>();
+  readonly #written = new Set<RootPath>();
+  readonly #missing = new Set<Digest>();
+  #generation: string | undefined;
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.#rows = store.table("verdicts");
+    this.#parts = store.table("parts");
+    this.#details = store.table("details");
+    this.#state = store.table("verdict-state");
+    this.#generation = this.#state.get("generation");
+    this.bindings = [
+      provide(verdicts, (test) => {
+        this.#provided.add(test);
+        return this.of(test);
+      }),
+      provide(part, (digest) => {
+        const found = this.#parts.get(digest);
+        if (!found) this.#missing.add(digest);
+        return found ?? null;
+      }),
+    ];
+  }
+
+  /** Newest first. */
+  of(test: RootPath): readonly Verdict[] {
+    const row = this.#rows.get(test);
+    return row?.tracer === TRACER_VERSION ? row.verdicts : [];
+  }
+
+  details(digest: Digest): Details {
+    return this.#recentDetails.obtain(digest, () => this.#details.get(digest)) ?? { cases: [], fallbacks: [] };
+  }
+
+  /** Puts a verdict first. `revise` gives what becomes of each older one. */
+  add(
+    test: RootPath,
+    verdict: Omit<Verdict, "parts" | "details">,
+    footprint: { readonly parts: ReadonlyMap<Digest, Part>; readonly details: Details },
+    revise: (older: Verdict) => Verdict | undefined = (older) => older,
+  ): void {
+    const details = digestOf(footprint.details);
+    const whole: Verdict = { ...verdict, parts: [...footprint.parts.keys()], details };
+    this.#write([test], () => {
+      this.#putParts(footprint.parts);
+      this.#details.put(details, footprint.details);
+      const kept = [whole, ...this.of(test).flatMap((older) => revise(older) ?? [])].slice(0, VERDICTS_PER_TEST);
+      this.#rows.put(test, { tracer: TRACER_VERSION, verdicts: kept });
+    });
+  }
+
+  /** For parts that no verdict holds. They last until the next `collect`. */
+  addParts(parts: ReadonlyMap<Digest, Part>): void {
+    this.#store.transaction(() => this.#putParts(parts));
+  }
+
+  /** Tells the database of all writes since the last call. Each would cancel its work, so they wait for a request. */
+  publish(database: Database): void {
+    this.#store.refresh();
+    this.#noticeOtherWriters();
+    for (const test of this.#written) if (this.#provided.has(test)) database.set(verdicts, test, this.of(test));
+    this.#written.clear();
+    for (const digest of this.#missing) {
+      const found = this.#parts.get(digest);
+      if (found) database.set(part, digest, found);
+      if (found) this.#missing.delete(digest);
+    }
+  }
+
+  count(): { readonly tests: number; readonly verdicts: number } {
+    const rows = [...this.#rows.entries()].filter(([, row]) => row.tracer === TRACER_VERSION);
+    return { tests: rows.length, verdicts: rows.reduce((sum, [, row]) => sum + row.verdicts.length, 0) };
+  }
+
+  /** Keeps the verdicts that `keeps` chooses, and only the parts and details that those use. */
+  collect(keeps: (verdict: Verdict, index: number) => boolean): void {
+    this.#write(this.#provided, () => {
+      const used = new Set<string>();
+      for (const [test, row] of this.#rows.entries()) {
+        const kept = row.tracer === TRACER_VERSION ? row.verdicts.filter(keeps) : [];
+        if (kept.length === 0) this.#rows.remove(test);
+        else if (kept.length < row.verdicts.length) this.#rows.put(test, { ...row, verdicts: kept });
+        for (const digest of kept.flatMap(({ parts, details }) => [...parts, details])) used.add(digest);
+      }
+      for (const table of [this.#parts, this.#details]) {
+        for (const [digest] of table.entries()) if (!used.has(digest)) table.remove(digest);
+      }
+    });
+  }
+
+  #putParts(parts: ReadonlyMap<Digest, Part>): void {
+    for (const [digest, value] of parts) if (!this.#parts.has(digest)) this.#parts.put(digest, value);
+  }
+
+  #write(tests: Iterable<RootPath>, body: () => void): void {
+    this.#store.transaction(() => {
+      this.#noticeOtherWriters();
+      body();
+      this.#generation = randomUUID();
+      this.#state.put("generation", this.#generation);
+    });
+    for (const test of tests) this.#written.add(test);
+  }
+
+  #noticeOtherWriters(): void {
+    const generation = this.#state.get("generation");
+    if (generation !== this.#generation) for (const test of this.#provided) this.#written.add(test);
+    this.#generation = generation;
+  }
+}

@@ -1,0 +1,120 @@
+// A project's database, wired to the disk, the store and the processes that execute its external queries.
+
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { type AnyDefinition, type Binding, Database, execute, read, type Store } from "../compiler-db/engine/index.ts";
+import { plainCode, transformedCode } from "../compiler-db/queries/code.ts";
+import type { Description } from "../compiler-db/queries/description.ts";
+import { content } from "../compiler-db/queries/disk.ts";
+import { definitions } from "../compiler-db/queries/registry.ts";
+import { Parser } from "../native/oxc/parser.ts";
+import { entryPath } from "../native/process/entry.ts";
+import { Reaper } from "../native/process/reaper.ts";
+import type { Role, TraceSettings } from "../native/trace/records.ts";
+import { Disk } from "./disk.ts";
+import { Setups } from "./setups.ts";
+import { readSource } from "./source.ts";
+import { staticBindings } from "./static-bindings.ts";
+import { Times } from "./times.ts";
+import { Transforms } from "./transforms.ts";
+import { VerdictStore } from "./verdict-store.ts";
+
+export interface WorkspaceOptions {
+  /** A real path. */
+  readonly root: string;
+  readonly store: Store;
+  readonly scratchFolder: string;
+  /** Queries beyond the registry's, for the self-tests to find fault with. */
+  readonly extra?: { readonly definitions: readonly AnyDefinition[]; readonly bindings?: readonly Binding[] };
+}
+
+export class Workspace {
+  readonly root: string;
+  readonly database: Database;
+  readonly disk: Disk;
+  readonly verdicts: VerdictStore;
+  readonly setups: Setups;
+  readonly reaper: Reaper = new Reaper();
+  /** Where tracers leave the code that loaders made. */
+  readonly codeFolder: string;
+  readonly #scratchFolder: string;
+  readonly #times: Times;
+  readonly #transforms: Transforms = new Transforms(this);
+  readonly #parsers = new Map<string, Parser>();
+
+  constructor({ root, store, scratchFolder, extra }: WorkspaceOptions) {
+    this.root = root;
+    this.#scratchFolder = scratchFolder;
+    this.codeFolder = join(scratchFolder, "code");
+    this.disk = new Disk(root);
+    this.verdicts = new VerdictStore(store);
+    this.setups = new Setups(root);
+    this.#times = new Times(root);
+    this.database = new Database({
+      definitions: [...definitions, ...(extra?.definitions ?? [])],
+      store,
+      bindings: [
+        ...this.disk.bindings,
+        ...this.verdicts.bindings,
+        this.setups.binding,
+        this.#times.binding,
+        ...staticBindings({ root, parser: this.#parserAt(process.execPath) }),
+        execute(plainCode, async ({ path, nodeVersion }, context) => {
+          await context.get(content, path);
+          const file = readSource(this, path);
+          if (typeof file === "string") return { value: { kind: "opaque", cause: file } as const };
+          return { value: await this.describe(file.text, nodeVersion), reads: [read(content, path, file.content)] };
+        }),
+        execute(transformedCode, async (key, context) => ({ value: await this.#transforms.describe(context, key) })),
+        ...(extra?.bindings ?? []),
+      ],
+    });
+  }
+
+  /** Makes the inputs that stand for the disk true. */
+  refresh(): void {
+    this.disk.refresh(this.database);
+    this.#times.refresh(this.database);
+  }
+
+  /** As `refresh`, and the verdicts too. */
+  refreshAll(): void {
+    this.refresh();
+    this.verdicts.publish(this.database);
+  }
+
+  /** Gives back the memory of every memo and input. The store still has the memos. */
+  forget(): void {
+    this.database.forget();
+    this.disk.forget();
+    this.#times.forget();
+  }
+
+  describe(text: string, nodeVersion: string): Promise<Description> {
+    return this.#parserAt(this.setups.nodePath(nodeVersion)).describe(text);
+  }
+
+  /** Settings for one traced run, with an empty folder for its logs that the caller removes. */
+  newTrace(role: Role, coverage: boolean): Omit<TraceSettings, "nodeOptions"> {
+    mkdirSync(this.codeFolder, { recursive: true });
+    const folder = mkdtempSync(join(this.#scratchFolder, "trace-"));
+    return { folder, codeFolder: this.codeFolder, tracerPath: entryPath("tracer.cjs"), role, coverage, token: role };
+  }
+
+  /** Ends the hosts. They start again when needed. */
+  stopHosts(): Promise<void> {
+    return this.#transforms.stop();
+  }
+
+  async close(): Promise<void> {
+    const parsers = [...this.#parsers.values()];
+    await Promise.all([this.stopHosts(), this.reaper.stop(), ...parsers.map((parser) => parser.stop())]);
+    this.database.flush();
+  }
+
+  #parserAt(nodePath: string): Parser {
+    const parser = this.#parsers.get(nodePath) ?? new Parser(nodePath);
+    this.#parsers.set(nodePath, parser);
+    return parser;
+  }
+}

@@ -1,0 +1,87 @@
+// Runs a command in a process group of its own, and ends the whole group with it.
+
+import { spawn } from "node:child_process";
+import { Failure } from "../failure.ts";
+import { killGroup } from "./kill.ts";
+import type { Reaper } from "./reaper.ts";
+
+export interface GroupOptions {
+  readonly file: string;
+  readonly arguments: readonly string[];
+  readonly folder: string;
+  readonly environment: Readonly<Record<string, string>>;
+  readonly timeoutMs?: number;
+  readonly signal: AbortSignal;
+  readonly reaper: Reaper;
+  /** A test gets a pipe that stays silent, as from its runner. A step gets no input. */
+  readonly stdin: "pipe" | "ignore";
+  readonly onOutput: (stream: "stdout" | "stderr", bytes: Buffer) => void;
+  /** Takes over the ending of what the command leaves behind, such as a server that a later step needs. */
+  readonly keep?: (end: () => void) => void;
+}
+
+export type Ending =
+  | { readonly kind: "exit"; readonly status: number }
+  | { readonly kind: "signal"; readonly signal: string }
+  | { readonly kind: "timeout" };
+
+/** How long output may trail the exit, since a process that has left the group can hold the pipes for ever. */
+const TRAILING_OUTPUT_MS = 500;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** On abort it rejects, once the process is gone. */
+export function runGroup(options: GroupOptions): Promise<Ending> {
+  const { file, folder, signal, reaper, timeoutMs } = options;
+  signal.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const child = spawn(file, options.arguments, {
+      cwd: folder,
+      env: options.environment,
+      detached: process.platform !== "win32",
+      stdio: [options.stdin, "pipe", "pipe"],
+    });
+    child.on("error", (error) =>
+      reject(new Failure("cannot-start", `Cannot start ${file} in ${folder}: ${error.message}.`)),
+    );
+    const { pid } = child;
+    if (pid === undefined) return;
+    reaper.add(pid);
+
+    let timedOut = false;
+    const kill = (): void => killGroup(pid);
+    const end = (): void => {
+      kill();
+      reaper.remove(pid);
+    };
+    const expire = (): void => {
+      timedOut = true;
+      kill();
+    };
+    let timer = timeoutMs === undefined ? undefined : setTimeout(expire, Math.min(timeoutMs, MAX_TIMER_MS));
+    signal.addEventListener("abort", kill);
+    child.stdout?.on("data", (bytes: Buffer) => options.onOutput("stdout", bytes));
+    child.stderr?.on("data", (bytes: Buffer) => options.onOutput("stderr", bytes));
+
+    child.on("exit", (status, endedBy) => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", kill);
+      if (options.keep) options.keep(end);
+      else end();
+      const settle = (): void => {
+        clearTimeout(timer);
+        if (!options.keep) for (const stream of child.stdio) stream?.destroy();
+        if (signal.aborted) reject(signal.reason);
+        else if (timedOut) resolve({ kind: "timeout" });
+        else resolve(status === null ? { kind: "signal", signal: String(endedBy) } : { kind: "exit", status });
+      };
+      // The turn after the timer lets output that is already waiting come in, however long this process was busy.
+      timer = setTimeout(() => setImmediate(settle), TRAILING_OUTPUT_MS);
+      child.on("close", settle);
+    });
+  });
+}
+
+export function describeEnding(ending: Ending): string {
+  if (ending.kind === "timeout") return "timed out";
+  return ending.kind === "exit" ? `exit status ${ending.status}` : `killed by ${ending.signal}`;
+}

@@ -1,0 +1,9 @@
+// Lists the runners' adapters.
+
+import { nodeTest } from "./node-test/adapter.ts";
+import type { Runner } from "./runner.ts";
+
+/** It serves a project that has no test script and names no runner. */
+export const defaultRunner: Runner = nodeTest;
+
+export const runners: readonly Runner[] = [nodeTest];

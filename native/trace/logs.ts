@@ -1,0 +1,36 @@
+// Reads the logs that the threads of one traced run have left.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { TraceRecord } from "./records.ts";
+
+type Start = Extract<TraceRecord, { kind: "start" }>;
+
+export interface Thread extends Omit<Start, "kind"> {
+  readonly records: readonly TraceRecord[];
+}
+
+export function readLogs(folder: string): Thread[] {
+  return readdirSync(folder).flatMap((name) => {
+    const text = readFileSync(join(folder, name), "utf8");
+    // A thread that was killed in the middle of a line had not yet done what the line tells of.
+    const lines = text.slice(0, Math.max(text.lastIndexOf("\n"), 0));
+    const [start, ...records] = JSON.parse(`[${lines.replaceAll("\n", ",")}]`) as TraceRecord[];
+    return start?.kind === "start" ? [{ ...start, records }] : [];
+  });
+}
+
+export function recordsOf<Kind extends TraceRecord["kind"]>(
+  threads: readonly Thread[],
+  ...kinds: readonly Kind[]
+): (TraceRecord & { readonly kind: Kind })[] {
+  const wanted: readonly string[] = kinds;
+  return threads.flatMap(({ records }) =>
+    records.filter((record): record is TraceRecord & { readonly kind: Kind } => wanted.includes(record.kind)),
+  );
+}
+
+/** The text behind a `code` record. */
+export function readCode(codeFolder: string, hash: string): string {
+  return readFileSync(join(codeFolder, hash), "utf16le");
+}

@@ -1,0 +1,33 @@
+// Gives the functions of transformed code the lines that they have in the source, by its inline source map.
+
+import { SourceMap } from "node:module";
+import type { Description } from "../../compiler-db/queries/description.ts";
+
+const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json[^,\s]*;base64,([\w+/=]+)\s*$/;
+
+/** Without a map the lines stay, which is right for a transform that only blanks out types. */
+export function withSourceLines(description: Description, code: string): Description {
+  const map = description.kind === "tree" ? mapOf(code) : undefined;
+  if (description.kind !== "tree" || !map) return description;
+  const lineAt = (offset: number, line: number): number => {
+    const column = offset - code.lastIndexOf("\n", offset - 1) - 1;
+    const found = map.findEntry(line - 1, column);
+    return "originalLine" in found ? found.originalLine + 1 : 0;
+  };
+  const nodes = description.nodes.map((node) =>
+    node.parent < 0
+      ? node
+      : { ...node, line: lineAt(node.start, node.line), endLine: lineAt(node.end - 1, node.endLine) },
+  );
+  return { ...description, nodes };
+}
+
+function mapOf(code: string): SourceMap | undefined {
+  const [, base64] = INLINE_MAP.exec(code.slice(code.lastIndexOf("//# sourceMappingURL="))) ?? [];
+  try {
+    return base64 === undefined ? undefined : new SourceMap(JSON.parse(Buffer.from(base64, "base64").toString()));
+  } catch {
+    // Only `why` uses lines, and a broken map is no reason to fail it.
+    return undefined;
+  }
+}
