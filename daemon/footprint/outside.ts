@@ -60,7 +60,10 @@ export function observeOutside(run: Run, test: string, declared: Declared): void
 function isLoadersEsbuild({ threads }: Run, program: string): boolean {
   if (!/^(esbuild|@esbuild\/.+)$/.test(packageOf(program)?.name ?? "")) return false;
   const users = recordsOf(threads, "resolve").filter(({ result }) => packageOf(result ?? "")?.name === "esbuild");
-  return users.length > 0 && users.every(({ importer }) => ESBUILD_USERS.has(packageOf(importer ?? "")?.name ?? ""));
+  return (
+    users.length > 0 &&
+    users.every(({ importer }) => importer === undefined || ESBUILD_USERS.has(packageOf(importer)?.name ?? ""))
+  );
 }
 
 /** An address with no port is the look-up of a name. */

@@ -10,7 +10,7 @@ import type { Draft } from "./draft.ts";
 /** Devices and the kernel's own files stand with the clock and randomness. */
 const NOT_AN_INPUT = /^\/(dev\/(?!shm\/)|proc\/|sys\/)/;
 /** tsx keeps transforms there under the hash of all that goes into them, and a pipe to its own command. */
-const TSX_FOLDER = /\/tsx-\d+(\/|$)/;
+const TSX_FOLDER = /\/tsx-(cache-)?\d+(\/|$)/;
 
 export class Ownership {
   /** Since when all at and under each path has been the run's own. */
