@@ -1,4 +1,4 @@
-// What a traced thread writes to its log, one JSON value a line. Paths are absolute.
+// What a traced thread writes to its log, as JSON values between commas and line ends. Paths are absolute.
 
 /** Raise it whenever the tracer sees more, or a footprint comes to mean something else. Older verdicts are passed over. */
 export const TRACER_VERSION = 1;

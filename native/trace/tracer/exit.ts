@@ -1,8 +1,13 @@
 // Runs the tracer's last step after all of the thread's own code.
 
+import { promiseHooks } from "node:v8";
 import { flushLog } from "./log.ts";
 import { apply } from "./originals.ts";
 import { safely, wrap } from "./patch.ts";
+
+/** Promise jobs still run after `exit`, and nothing else does. No event marks the last, so this outlasts them. */
+const PROMISE_ROUNDS = 10_000;
+const enqueue: typeof queueMicrotask = queueMicrotask;
 
 /**
  * An `exit` listener would run before later ones, and `removeAllListeners` would drop it. So `emit` is wrapped, and
@@ -20,11 +25,15 @@ export function atVeryEnd(finish: () => void): void {
     wrap(process, "emit", (original, self, args) => {
       const [event] = args;
       if (event !== "exit" && event !== "beforeExit") return apply(original, self, args);
+      let promised = false;
+      const stopWatching = event === "exit" ? promiseHooks.onInit(() => (promised = true)) : undefined;
       depth += 1;
       try {
         return apply(original, self, args);
       } finally {
         depth -= 1;
+        stopWatching?.();
+        if (promised) afterPromiseJobs(end, PROMISE_ROUNDS);
         const covered = Reflect.get(process, "emit") === outermost;
         if (event === "beforeExit" && !covered) cover();
         if (event === "exit" && covered && depth === 0) end();
@@ -41,4 +50,8 @@ export function atVeryEnd(finish: () => void): void {
     return apply(original, self, args);
   });
   const innermost: unknown = Reflect.get(process, "reallyExit");
+}
+
+function afterPromiseJobs(action: () => void, rounds: number): void {
+  enqueue(rounds > 0 ? () => afterPromiseJobs(action, rounds - 1) : action);
 }

@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import * as disk from "./disk.ts";
 import { untracked } from "./log.ts";
-import { noteLoadedText, readKind } from "./modules.ts";
+import { isLoading, noteLoadedText, readKind } from "./modules.ts";
 import { apply, dirname } from "./originals.ts";
 import { before, isCallable, isObject, safely, type Wrapper, wrap } from "./patch.ts";
 import { watchStats } from "./stats.ts";
@@ -13,11 +13,10 @@ type Rule = (path: string, args: readonly unknown[]) => ((result: unknown) => un
 
 const { O_APPEND, O_CREAT, O_EXCL, O_RDWR, O_TRUNC, O_WRONLY, X_OK, COPYFILE_EXCL } = fs.constants;
 
-/** `readFileSync` opens its file through the public `openSync`, which must not count as a second, plain read. */
-let insideRead = false;
+let inside = false;
 
 const RULES: Readonly<Record<string, Rule>> = {
-  open: (path, args) => (insideRead ? undefined : opens(path, args[1])),
+  open: (path, args) => opens(path, args[1]),
   writeFile: (path, args) => opens(path, option(args[2], "flag") ?? "w"),
   appendFile: (path, args) => opens(path, option(args[2], "flag") ?? "a"),
   access: (path, args) =>
@@ -93,25 +92,35 @@ export function traceFiles(): void {
   refuseEarlyGlob();
 }
 
+/**
+ * For a call that is observed as a whole and uses the public `fs` itself: `readFileSync` opens its file, which must not
+ * count as a second, plain read, and a resolver follows links, which its trail covers.
+ */
+export function unobserved(...[original, self, args]: Parameters<Wrapper>): unknown {
+  const outer = inside;
+  inside = true;
+  try {
+    return apply(original, self, args);
+  } finally {
+    inside = outer;
+  }
+}
+
 function readsWholeFile(...[original, self, args]: Parameters<Wrapper>): unknown {
   const kind = safely(() => {
-    const path = disk.pathOf(args[0]);
+    const path = isLoading(args[0]) ? args[0] : disk.pathOf(args[0]);
     if (path === undefined) return undefined;
     const found = readKind(path, args[0], readsWholeFile);
     disk.observeRead(path, found);
     return found;
   });
-  insideRead = true;
-  try {
-    const result = apply(original, self, args);
-    if (kind === "load") noteLoadedText(result);
-    return result;
-  } finally {
-    insideRead = false;
-  }
+  const result = unobserved(original, self, args);
+  if (kind === "load") noteLoadedText(result);
+  return result;
 }
 
 function observe(rule: Rule, args: readonly unknown[]): ((result: unknown) => unknown) | undefined {
+  if (inside) return undefined;
   const after = safely(() => {
     const path = disk.pathOf(args[0]);
     return path === undefined ? undefined : rule(path, args);

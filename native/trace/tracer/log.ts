@@ -7,7 +7,7 @@ const written = new Set<string>();
 const toBytes: (text: string) => Buffer = Buffer.from.bind(Buffer);
 let file = "";
 let descriptor: number | undefined;
-let held: string | undefined;
+let held: TraceRecord[] | undefined;
 
 /**
  * A child or worker may be killed and its test still pass, so it writes each record at once. The test's own process
@@ -15,13 +15,12 @@ let held: string | undefined;
  */
 export function openLog(settings: TraceSettings, threadId: number): void {
   file = join(settings.folder, `${process.pid}-${threadId}-${monotonicMs()}.jsonl`);
-  if (settings.role === "test") held = "";
+  if (settings.role === "test") held = [];
 }
 
 export function record(entry: TraceRecord): void {
-  const line = `${stringify(entry)}\n`;
-  if (held === undefined) write(line);
-  else held += line;
+  if (held) held[held.length] = entry;
+  else write(`${stringify(entry)}\n`);
 }
 
 /** True the first time that it sees a key. */
@@ -40,9 +39,9 @@ export function untracked(cause: string): void {
 
 /** Writes what was held back, and holds nothing after. */
 export function flushLog(): void {
-  const text = held;
+  const entries = held;
   held = undefined;
-  if (text) write(text);
+  if (entries) write(`${stringify(entries).slice(1, -1)}\n`);
 }
 
 function write(text: string): void {

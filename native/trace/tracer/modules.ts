@@ -4,18 +4,21 @@ import Module from "node:module";
 import type { ReadRecord } from "../records.ts";
 import { observeRead, pathOf } from "./disk.ts";
 import { isNew, record, recordOnce } from "./log.ts";
-import { apply, monotonicMs } from "./originals.ts";
+import { apply, cwd, isAbsolute, monotonicMs, resolve } from "./originals.ts";
 import { before, callerOf, isObject, safely, type Wrapper, wrap } from "./patch.ts";
 
 /** Readers that only ever fetch the module that is being imported. Any other hook's read counts byte for byte. */
 const LOADER = /^node:internal\/modules\/|[/\\]node_modules[/\\]tsx[/\\]dist[/\\]/;
 const NODE_LOADER = "node:internal/modules/cjs/loader";
+const DEFAULT_EXTENSIONS = ".js,.json,.node";
 const INSTALLED = /[/\\]node_modules[/\\]/;
 
 /** The CommonJS module whose file is being fetched and not yet compiled. */
 let loading: string | undefined;
 let loadedText: unknown;
 let changesCode = false;
+/** Node's own `require.extensions`, for as long as nobody has touched it. */
+let untouched: unknown;
 
 export function traceModules(): void {
   // A preload that came before the tracer was loaded unseen.
@@ -25,7 +28,8 @@ export function traceModules(): void {
   wrap(Module.prototype, "load", (original, self, args) => {
     const outer = loading;
     loading = typeof args[0] === "string" ? args[0] : undefined;
-    if (loading !== undefined) safely(() => observeRead(pathOf(loading) ?? "/", "load"));
+    const path = loading;
+    if (path !== undefined) safely(() => observeRead(isAbsolute(path) ? path : resolve(cwd(), path), "load"));
     try {
       return apply(original, self, args);
     } finally {
@@ -38,8 +42,8 @@ export function traceModules(): void {
   watchExtensions();
 }
 
-export function isLoading(path: string): boolean {
-  return path === loading;
+export function isLoading(path: unknown): path is string {
+  return path === loading && path !== undefined;
 }
 
 /** `reader` is the patched function that was called. */
@@ -60,6 +64,13 @@ export function noteLoadedText(text: unknown): void {
 /** Whether a module of the project may have run as something other than its file's text. */
 export function mayHaveChangedCode(): boolean {
   return changesCode;
+}
+
+/** The extensions that `require` tries, where they are not the usual ones. */
+export function unusualExtensions(): string[] | undefined {
+  const known: unknown = Reflect.get(Module, "_extensions");
+  const names = known !== untouched && isObject(known) ? Object.keys(known) : undefined;
+  return names?.join() === DEFAULT_EXTENSIONS ? undefined : names;
 }
 
 export function isInstalled(path: string): boolean {
@@ -91,11 +102,17 @@ function watchExtensions(): void {
   if (!isObject(extensions)) return;
   const watched = new Proxy(extensions, {
     defineProperty(target, key, descriptor) {
+      untouched = undefined;
       // Mocking libraries swap the handlers on every call, and one record a millisecond says as much.
       if (isNew(`hooks ${Math.floor(monotonicMs())}`)) noteHooks("require");
       return Reflect.defineProperty(target, key, descriptor);
     },
+    deleteProperty(target, key) {
+      untouched = undefined;
+      return Reflect.deleteProperty(target, key);
+    },
   });
+  untouched = Object.keys(extensions).join() === DEFAULT_EXTENSIONS ? watched : undefined;
   Reflect.set(Module, "_extensions", watched);
 }
 

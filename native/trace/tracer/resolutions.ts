@@ -6,8 +6,10 @@ import type { ResolveRecord, TraceSettings } from "../records.ts";
 import { observeRead, pathOf } from "./disk.ts";
 import { noteBuiltin } from "./escapes.ts";
 import { scopedVariable } from "./inspector.ts";
+import { unobserved } from "./files.ts";
 import { isNew, record, untracked } from "./log.ts";
-import { apply, cwd, dirname, isAbsolute, join, monotonicMs, resolve, variables } from "./originals.ts";
+import { unusualExtensions } from "./modules.ts";
+import { cwd, dirname, isAbsolute, join, monotonicMs, resolve, variables } from "./originals.ts";
 import { before, type Callable, isCallable, isObject, safely, wrap } from "./patch.ts";
 
 /** How `resolve-hook.js` reaches this module on the hooks thread. */
@@ -15,7 +17,7 @@ const RESOLVE_HOOK_KEY: symbol = Symbol.for("dever.resolve");
 
 const { isBuiltin, register } = Module;
 const nodeModulePaths: unknown = Reflect.get(Module, "_nodeModulePaths");
-const DEFAULT_EXTENSIONS = ".js,.json,.node";
+const usualPaths = new Map<string, readonly string[]>();
 let requireCount = 0;
 
 export function traceResolutions(settings: TraceSettings, hasLoaderFlag: boolean): void {
@@ -23,7 +25,7 @@ export function traceResolutions(settings: TraceSettings, hasLoaderFlag: boolean
     let result: unknown;
     requireCount += 1;
     try {
-      return (result = apply(original, self, args));
+      return (result = unobserved(original, self, args));
     } finally {
       safely(() => noteRequire(args, result));
     }
@@ -66,7 +68,7 @@ function traceInsideLoader(): void {
   wrap(prototype, "defaultResolve", (original, self, args) => {
     let result: unknown;
     try {
-      return (result = apply(original, self, args));
+      return (result = unobserved(original, self, args));
     } finally {
       noteImport(args[0], args[1], result);
     }
@@ -84,46 +86,50 @@ function noteImport(specifier: unknown, parentUrl: unknown, resolved: unknown): 
     const result = isObject(resolved) ? pathOf({ href: resolved.url }) : undefined;
     // Node 20 reads what `require` imports through a function that it took from `fs` before the tracer came.
     if (result !== undefined) observeRead(result, "load");
-    note({ mode: "import", specifier, from: [from], importer, result });
+    note({ kind: "resolve", mode: "import", specifier, from: [from], importer, result, atMs: monotonicMs() });
   });
 }
 
-function noteRequire([specifier, parent, , options]: readonly unknown[], resolved: unknown): void {
+/** A test makes hundreds of these before the JIT has warmed up, so the usual case is kept short. */
+function noteRequire(args: readonly unknown[], resolved: unknown): void {
+  const specifier = args[0];
+  const parent = args[1];
   if (typeof specifier !== "string" || isBuiltin(specifier)) return;
   const importer = isObject(parent) && typeof parent.filename === "string" ? parent.filename : undefined;
-  const folder = importer === undefined ? cwd() : dirname(resolve(cwd(), importer));
-  const given = stringsOf(isObject(options) ? options.paths : undefined)?.map((path) => resolve(cwd(), path));
+  const folder = importer === undefined ? cwd() : dirname(isAbsolute(importer) ? importer : resolve(cwd(), importer));
+  const given = stringsOf(isObject(args[3]) ? args[3].paths : undefined)?.map((path) => resolve(cwd(), path));
   const result = typeof resolved === "string" && isAbsolute(resolved) ? resolved : undefined;
-  const known: unknown = Reflect.get(Module, "_extensions");
-  const extensions = Object.keys(isObject(known) ? known : {});
   const bare = !/^\.\.?(\/|$)/.test(specifier) && !isAbsolute(specifier);
   note({
+    kind: "resolve",
     mode: "require",
     specifier,
     // With `paths`, the importer's own package can still answer by its name or its `imports`.
     from: given ? [...given, ...(bare ? [folder] : [])] : [folder],
     importer,
-    extensions: extensions.join() === DEFAULT_EXTENSIONS ? undefined : extensions,
+    extensions: unusualExtensions(),
     searchPaths: bare ? searchPaths(parent, folder, result) : undefined,
     result,
+    atMs: monotonicMs(),
   });
 }
 
 /** The folders beyond `node_modules` that can matter: those added to `module.paths`, and the global ones. */
 function searchPaths(parent: unknown, folder: string, result: string | undefined): string[] | undefined {
-  const usual = stringsOf(isCallable(nodeModulePaths) ? nodeModulePaths(folder) : undefined) ?? [];
+  const usual = usualPaths.get(folder) ?? stringsOf(isCallable(nodeModulePaths) ? nodeModulePaths(folder) : []) ?? [];
+  usualPaths.set(folder, usual);
   const added = stringsOf(isObject(parent) ? parent.paths : undefined)?.filter((path) => !usual.includes(path)) ?? [];
   const global = stringsOf(Reflect.get(Module, "globalPaths")) ?? [];
   const reached = result === undefined || variables.NODE_PATH || global.some((path) => result.startsWith(path));
-  const paths = [...added, ...(reached ? global : [])].map((path) => resolve(cwd(), path));
-  return paths.length > 0 ? paths : undefined;
+  return reached || added.length > 0
+    ? [...added, ...(reached ? global : [])].map((path) => resolve(cwd(), path))
+    : undefined;
 }
 
-function note(found: Omit<ResolveRecord, "kind" | "atMs">): void {
+function note(found: ResolveRecord): void {
   const { mode, specifier, from, importer, extensions, searchPaths: more, result } = found;
-  if (isNew([mode, specifier, from, importer, extensions, more, result].join("\0"))) {
-    record({ kind: "resolve", ...found, atMs: monotonicMs() });
-  }
+  const rare = extensions || more || from.length > 1 ? [from, extensions, more].join() : from[0];
+  if (isNew(`${mode} ${specifier}\0${importer}\0${result}\0${rare}`)) record(found);
 }
 
 function stringsOf(value: unknown): string[] | undefined {
