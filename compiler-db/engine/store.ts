@@ -114,8 +114,10 @@ interface Statistics {
 }
 
 // Tables are ranges of one database. Named databases are limited in number, and opening one takes a write lock.
+// Waiting for the disk would cost 10 ms a commit, to protect a cache from a power cut that the checksums reveal anyway.
 function openRows(file: string): Rows {
-  return open({ path: file, noSubdir: true, encoding: "binary", keyEncoding: "binary", overlappingSync: false });
+  const options = { noSubdir: true, noSync: true, overlappingSync: false };
+  return open({ ...options, path: file, encoding: "binary", keyEncoding: "binary" });
 }
 
 function statisticsOf(rows: Rows): Statistics {

@@ -11,8 +11,22 @@ import { selection } from "./selection.ts";
 import { trailQueries } from "./trail.ts";
 
 export const definitions: readonly AnyDefinition[] = [
-  ...[content, entry, listing, text, root, modified, verdicts, part, setup],
+  content,
+  entry,
+  listing,
+  text,
+  root,
+  modified,
+  verdicts,
+  part,
+  setup,
   ...trailQueries,
   ...graphQueries,
-  ...[plainCode, transformedCode, descriptor, discovery, diskChanges, setupChanges, selection],
+  plainCode,
+  transformedCode,
+  descriptor,
+  discovery,
+  diskChanges,
+  setupChanges,
+  selection,
 ];

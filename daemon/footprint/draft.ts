@@ -14,6 +14,7 @@ import type {
 import { stateOnDisk } from "../../compiler-db/queries/observation.ts";
 import { packageOf } from "../../compiler-db/queries/reasons.ts";
 import { toRootPath } from "../../native/paths.ts";
+import { Recent } from "../recent.ts";
 
 export interface Footprint {
   readonly parts: ReadonlyMap<Digest, Part>;
@@ -25,6 +26,9 @@ export interface Footprint {
 }
 
 const MAX_CAUSES = 10;
+
+/** Most tests of a suite load the same packages, and the canonical encoding of those would be most of the work. */
+const diskParts = new Recent<string, readonly [Digest, Part]>(500);
 
 export class Draft {
   readonly root: string;
@@ -86,17 +90,23 @@ export class Draft {
   }
 
   finish(): Footprint {
-    const disk = [...this.#disk.values()].map((each): Part => ({ kind: "disk", observations: sorted(each) }));
+    const disk = [...this.#disk.values()].map((each) =>
+      diskParts.obtain([...each.keys()].join(), () => addressed({ kind: "disk", observations: sorted(each) })),
+    );
     const caller: Part[] = this.#caller.size > 0 ? [{ kind: "caller", observations: sorted(this.#caller) }] : [];
     const modules = this.#modules.toSorted((a, b) => (a.path < b.path ? -1 : 1));
     return {
-      parts: new Map([...modules, ...disk, ...caller].map((part) => [digestOf(part), part])),
+      parts: new Map([...modules.map(addressed), ...disk, ...caller.map(addressed)]),
       untracked: [...this.#untracked].slice(0, MAX_CAUSES),
       fallbacks: sorted(this.#fallbacks),
       moved: this.#moved,
       size: this.#size,
     };
   }
+}
+
+function addressed(part: Part): readonly [Digest, Part] {
+  return [digestOf(part), part];
 }
 
 function sorted<Value>(map: ReadonlyMap<string, Value>): Value[] {

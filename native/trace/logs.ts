@@ -7,7 +7,8 @@ import type { TraceRecord } from "./records.ts";
 type Start = Extract<TraceRecord, { kind: "start" }>;
 
 export interface Thread extends Omit<Start, "kind"> {
-  readonly records: readonly TraceRecord[];
+  /** By kind, each in the order of the log. */
+  readonly records: ReadonlyMap<string, readonly TraceRecord[]>;
 }
 
 export function readLogs(folder: string): Thread[] {
@@ -16,7 +17,13 @@ export function readLogs(folder: string): Thread[] {
     // A thread that was killed in the middle of a line had not yet done what the line tells of.
     const lines = text.slice(0, Math.max(text.lastIndexOf("\n"), 0));
     const [start, ...records] = JSON.parse(`[${lines.replaceAll("\n", ",")}]`) as TraceRecord[];
-    return start?.kind === "start" ? [{ ...start, records }] : [];
+    const byKind = new Map<string, TraceRecord[]>();
+    for (const record of records) {
+      const list = byKind.get(record.kind);
+      if (list) list.push(record);
+      else byKind.set(record.kind, [record]);
+    }
+    return start?.kind === "start" ? [{ ...start, records: byKind }] : [];
   });
 }
 
@@ -24,10 +31,8 @@ export function recordsOf<Kind extends TraceRecord["kind"]>(
   threads: readonly Thread[],
   ...kinds: readonly Kind[]
 ): (TraceRecord & { readonly kind: Kind })[] {
-  const wanted: readonly string[] = kinds;
-  return threads.flatMap(({ records }) =>
-    records.filter((record): record is TraceRecord & { readonly kind: Kind } => wanted.includes(record.kind)),
-  );
+  const lists = threads.flatMap(({ records }) => kinds.map((kind) => records.get(kind) ?? []));
+  return ([] as TraceRecord[]).concat(...lists) as (TraceRecord & { readonly kind: Kind })[];
 }
 
 /** The text behind a `code` record. */

@@ -79,7 +79,7 @@ function isInstalledUrl(url: unknown): boolean {
 /** The debugger lists every script with the hash of its text. It is slow to start, so only loaders pay for it. */
 function recordCode(folder: string): void {
   const scripts: Record<string, unknown>[] = [];
-  const collect = ({ params }: { params: unknown }): void => void (isObject(params) && scripts.push(params));
+  const collect = ({ params }: { params: unknown }): void => void scripts.push(isObject(params) ? params : {});
   ownSession()?.on("Debugger.scriptParsed", collect);
   post("Debugger.enable");
   for (const { url, hash, scriptId } of scripts) {

@@ -62,6 +62,8 @@ function traceSqlite(): void {
   if (!isObject(prototype)) return;
   before(prototype, "loadExtension", onDisk);
   for (const method of ["exec", "prepare"]) {
-    before(prototype, method, ([sql]) => void (/\battach\b/i.test(String(sql)) && onDisk()));
+    before(prototype, method, ([sql]) => {
+      if (/\battach\b/i.test(String(sql))) onDisk();
+    });
   }
 }
