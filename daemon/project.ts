@@ -5,6 +5,7 @@ import type { Store } from "../compiler-db/engine/index.ts";
 import { affected } from "./commands/affected.ts";
 import { audit } from "./commands/audit.ts";
 import { query } from "./commands/query.ts";
+import { selftest } from "./commands/selftest.ts";
 import { test } from "./commands/test.ts";
 import { why } from "./commands/why.ts";
 import { Housekeeping } from "./housekeeping.ts";
@@ -95,7 +96,7 @@ export class Project {
       case "query":
         return query(request, command);
       case "selftest":
-        throw new Error("selftest");
+        return selftest(request, command);
     }
   }
 

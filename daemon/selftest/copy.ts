@@ -1,0 +1,119 @@
+// Copies a project's own files, and links its installed packages and its surroundings.
+
+import fs from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { isInstalled } from "../../compiler-db/queries/disk.ts";
+import { ancestorsOf } from "../../compiler-db/queries/paths.ts";
+import { PROBE_FOLDER, probeFiles } from "./probe.ts";
+
+/** Paths are the original's, and absolute. A `mirrored` link's absolute target lies in the copy. */
+type Item =
+  | { readonly kind: "folder" | "file"; readonly path: string }
+  | { readonly kind: "link"; readonly path: string; readonly target: string; readonly mirrored: boolean };
+
+const MAX_FILE_BYTES = 8 * 2 ** 20;
+/** Every file of every copy has this modification time, since a query may read it. */
+const MODIFIED_SECONDS = 1_700_000_000;
+const MARKS_A_REPOSITORY: readonly string[] = ["package.json", "tsconfig.json", "jsconfig.json"];
+/** What has gone since it was listed, or was never ours to read, is left out. A full disk is an error. */
+const LEFT_OUT: ReadonlySet<unknown> = new Set(["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM"]);
+
+/** `without` is the folder that holds the places, which may lie inside the project. */
+export function makeCopies(root: string, places: readonly string[], without: string): void {
+  const items = [...surroundingsOf(root), ...itemsIn(root, root, without)];
+  // Later copies are made from the first, so that they are equal even if the project is being edited.
+  for (const [index, place] of places.entries()) {
+    fs.mkdirSync(place + root, { recursive: true });
+    for (const item of items) unlessGone(() => put(item, index === 0 ? "" : (places[0] ?? ""), place));
+    for (const [path, text] of Object.entries(probeFiles)) {
+      const file = join(place + root, path);
+      fs.mkdirSync(dirname(file), { recursive: true });
+      fs.writeFileSync(file, text);
+      fs.utimesSync(file, MODIFIED_SECONDS, MODIFIED_SECONDS);
+    }
+  }
+}
+
+function put(item: Item, source: string, place: string): void {
+  const path = place + item.path;
+  if (item.kind === "link") fs.symlinkSync(item.mirrored ? place + item.target : item.target, path);
+  else if (item.kind === "folder") fs.mkdirSync(path, { recursive: true });
+  else {
+    fs.copyFileSync(source + item.path, path, fs.constants.COPYFILE_FICLONE);
+    fs.chmodSync(path, fs.statSync(path).mode | 0o600);
+    fs.utimesSync(path, MODIFIED_SECONDS, MODIFIED_SECONDS);
+  }
+}
+
+function* itemsIn(root: string, folder: string, without: string): Generator<Item> {
+  for (const name of namesIn(folder)) {
+    const path = join(folder, name);
+    if (name === ".git" || path === without || path === join(root, PROBE_FOLDER)) continue;
+    const stats = unlessGone(() => fs.lstatSync(path));
+    if (name === "node_modules") yield* packagesIn(root, path);
+    else if (stats?.isSymbolicLink()) yield* ownLink(root, path);
+    else if (stats?.isFile() && stats.size <= MAX_FILE_BYTES) yield { kind: "file", path };
+    else if (stats?.isDirectory()) {
+      yield { kind: "folder", path };
+      yield* itemsIn(root, path, without);
+    }
+  }
+}
+
+function* ownLink(root: string, path: string): Generator<Item> {
+  const written = unlessGone(() => fs.readlinkSync(path));
+  if (written === undefined) return;
+  const target = resolve(dirname(path), written);
+  if (isWithin(root, target)) yield { kind: "link", path, target: written, mirrored: isAbsolute(written) };
+  else yield linkTo(root, path, target);
+}
+
+/** One link for each package, so that a loader's cache in `node_modules` is written to the copy. */
+function* packagesIn(root: string, folder: string): Generator<Item> {
+  const names = namesIn(folder);
+  if (names.length > 0) yield { kind: "folder", path: folder };
+  for (const name of names) {
+    const path = join(folder, name);
+    if (name.startsWith("@") && basename(folder) === "node_modules") yield* packagesIn(root, path);
+    else if (name === ".bin" || !name.startsWith(".")) yield linkTo(root, path, path);
+  }
+}
+
+/** The packages of every ancestor and, inside a larger repository, all else that lies beside the way down. */
+function* surroundingsOf(root: string): Generator<Item> {
+  const way = ancestorsOf(root);
+  let isInRepository = false;
+  for (const folder of way.slice(1).toReversed()) {
+    isInRepository ||= MARKS_A_REPOSITORY.some((name) => fs.existsSync(join(folder, name)));
+    for (const name of isInRepository ? namesIn(folder) : ["node_modules"]) {
+      const path = join(folder, name);
+      if (name === ".git" || way.includes(path)) continue;
+      if (name === "node_modules") yield* packagesIn(root, path);
+      else yield linkTo(root, path, path);
+    }
+  }
+}
+
+/** What leads to the project's own files, as a workspace's link does, must lead to their copies. */
+function linkTo(root: string, path: string, target: string): Item {
+  const real = unlessGone(() => fs.realpathSync.native(target)) ?? target;
+  const isOwn = isWithin(root, real) && !isInstalled(`${relative(root, real)}/`);
+  return { kind: "link", path, target: isOwn ? relative(dirname(path), real) || "." : real, mirrored: false };
+}
+
+function isWithin(folder: string, path: string): boolean {
+  return !`${relative(folder, path)}/`.startsWith("../");
+}
+
+function namesIn(folder: string): string[] {
+  return unlessGone(() => fs.readdirSync(folder)) ?? [];
+}
+
+function unlessGone<Value>(body: () => Value): Value | undefined {
+  try {
+    return body();
+  } catch (error) {
+    if (error instanceof Error && "code" in error && LEFT_OUT.has(error.code)) return undefined;
+    throw error;
+  }
+}

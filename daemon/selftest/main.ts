@@ -1,0 +1,5 @@
+// The entry of the self-tests' child processes.
+
+import { performJob } from "./child.ts";
+
+await performJob();

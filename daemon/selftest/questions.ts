@@ -1,0 +1,57 @@
+// The questions that both self-tests put to a database. Between them they must reach every query in the registry.
+
+import { inspect } from "node:util";
+import type { Context } from "../../compiler-db/engine/index.ts";
+import { descriptor } from "../../compiler-db/queries/code.ts";
+import { discovery } from "../../compiler-db/queries/discovery.ts";
+import { graph } from "../../compiler-db/queries/graph.ts";
+import { selection } from "../../compiler-db/queries/selection.ts";
+import { tsconfig } from "../../compiler-db/queries/tsconfig.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Extension } from "./session.ts";
+import { addSetup, ALL_SOURCES, listTests, loaderOf, plainKey, type Survey } from "./survey.ts";
+
+export type Question = (context: Context) => Promise<unknown>;
+
+export interface Questions {
+  readonly direct: readonly Question[];
+  /** Those that can start the suite's loader. */
+  readonly throughLoader: readonly Question[];
+}
+
+/** Also tells the workspace of the setup that their keys name. */
+export function questionsFor(workspace: Workspace, found: Survey, extension: Extension | undefined): Questions {
+  const setup = addSetup(workspace, found).digest;
+  const each = <Item>(items: readonly Item[], ask: (context: Context, item: Item) => Promise<unknown>): Question[] =>
+    items.map((item) => (context) => ask(context, item));
+  return {
+    direct: [
+      (context) => context.get(discovery, ALL_SOURCES),
+      (context) => context.get(tsconfig, "tsconfig.json"),
+      ...each(found.runners, listTests),
+      ...each(found.tests, (context, test) => context.get(graph, test)),
+      ...each(found.sources, (context, path) => context.get(descriptor, plainKey(path, setup))),
+      ...(extension ? each(found.sources, extension.ask) : []),
+    ],
+    throughLoader: [
+      ...each(found.transformed, (context, path) => context.get(descriptor, { path, loader: loaderOf(path), setup })),
+      ...each(found.verdicts, (context, { key }) => context.get(selection, key)),
+    ],
+  };
+}
+
+/** For a store that does not have them yet. */
+export function recordVerdicts({ verdicts }: Workspace, found: Survey): void {
+  const details = { cases: [], fallbacks: [] };
+  for (const { key, verdict, parts } of found.verdicts) verdicts.add(key.test, verdict, { parts, details });
+}
+
+export async function askAll({ database }: Workspace, questions: readonly Question[]): Promise<void> {
+  await database.read((context) => Promise.all(questions.map((question) => question(context))));
+}
+
+/** For people, and equal exactly where the keys are. */
+export function keyText(key: unknown): string {
+  const whole = { depth: null, maxArrayLength: null, maxStringLength: null };
+  return inspect(key, { ...whole, sorted: true, compact: true, breakLength: Infinity });
+}
