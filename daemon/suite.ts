@@ -100,7 +100,9 @@ export function decideAll(
   const policy = { nowMs: Date.now(), expiryDays: config.expiryDays, timeoutMs };
   const decideOne = async (context: Context, test: RootPath): Promise<{ test: RootPath; decision: Decision }> => {
     const standings = await context.get(selection, selectionKey(suite, test));
-    return { test, decision: decide(standings, { ...policy, alwaysRun: declaredFor(config, test).alwaysRun }) };
+    const decision = decide(standings, { ...policy, alwaysRun: declaredFor(config, test).alwaysRun });
+    if (decision.kind === "reuse") workspace.verdicts.noteReuse(test, decision.standing);
+    return { test, decision };
   };
   return workspace.database.read((context) => Promise.all(tests.map((test) => decideOne(context, test))), { signal });
 }

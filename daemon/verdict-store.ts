@@ -22,8 +22,9 @@ export interface Details {
   readonly fallbacks: readonly Fallback[];
 }
 
-/** Enough for a few branches and a few undos. */
-const VERDICTS_PER_TEST = 8;
+/** Enough for a few branches and a few undos. Failures serve only to notice flakiness, and push out no pass. */
+const PASSES_PER_TEST = 8;
+const FAILURES_PER_TEST = 2;
 
 /** A row of another tracer version is passed over. */
 interface Row {
@@ -44,6 +45,7 @@ export class VerdictStore {
   readonly #provided = new Set<RootPath>();
   readonly #written = new Set<RootPath>();
   readonly #missing = new Set<Digest>();
+  readonly #reused = new Map<RootPath, number>();
   #generation: string | undefined;
 
   constructor(store: Store) {
@@ -66,7 +68,12 @@ export class VerdictStore {
     ];
   }
 
-  /** Newest first. */
+  /** Keeps a verdict that is in use from being the next to go. */
+  noteReuse(test: RootPath, { recordedAtMs }: Pick<Verdict, "recordedAtMs">): void {
+    this.#reused.set(test, recordedAtMs);
+  }
+
+  /** The newest first, then the others by their last use. */
   of(test: RootPath): readonly Verdict[] {
     const row = this.#rows.get(test);
     return row?.tracer === TRACER_VERSION ? row.verdicts : [];
@@ -88,7 +95,12 @@ export class VerdictStore {
     this.#write([test], () => {
       this.#putParts(footprint.parts);
       this.#details.put(details, footprint.details);
-      const kept = [whole, ...this.of(test).flatMap((older) => revise(older) ?? [])].slice(0, VERDICTS_PER_TEST);
+      const wasReused = ({ recordedAtMs }: Verdict): number => Number(recordedAtMs === this.#reused.get(test));
+      const older = this.of(test).flatMap((each) => revise(each) ?? []);
+      const room = { passes: PASSES_PER_TEST, failures: FAILURES_PER_TEST };
+      const kept = [whole, ...older.toSorted((a, b) => wasReused(b) - wasReused(a))].filter(
+        ({ status }) => (room[status === "failed" ? "failures" : "passes"] -= 1) >= 0,
+      );
       this.#rows.put(test, { tracer: TRACER_VERSION, verdicts: kept });
     });
   }

@@ -52,7 +52,7 @@ async function bundle(file: string): Promise<void> {
   const found = bundles[file];
   if (!found) throw new Error(`No bundle is called ${file}. There are: ${Object.keys(bundles).join(", ")}.`);
   const [source, options] = found;
-  const { outputFiles = [] } = await build({
+  const { outputFiles } = await build({
     ...options,
     absWorkingDir: root,
     entryPoints: [source],

@@ -14,6 +14,14 @@ play("modules and resolutions", {
       skips({ "m.cjs": ["2", "1"] }),
     ],
   },
+  "the version that it keeps coming back to outlasts many others": {
+    files: { "m.cjs": "exports.n = 0;" },
+    test: `require("./m.cjs");`,
+    steps: [1, 2, 3, 4, 5, 6, 7, 8, 9].flatMap((n) => [
+      runs({ "m.cjs": `exports.n = ${n};` }),
+      skips({ "m.cjs": "exports.n = 0;" }),
+    ]),
+  },
   "JSON, required and imported": {
     files: { "a.json": "1", "b.json": "1" },
     test: `assert.equal(require("./a.json") * (await import("./b.json", { with: { type: "json" } })).default, 1);`,

@@ -45,13 +45,15 @@ function traceWithHooks(registerHooks: Callable, hasLoaderFlag: boolean): void {
   let hooksThread = hasLoaderFlag;
   before(Module, "register", () => (hooksThread = true));
   registerHooks({
-    resolve(specifier: string, context: { parentURL?: string }, next: Callable): unknown {
-      const [requires, { parentURL }] = [requireCount, context];
+    resolve(specifier: string, context: { parentURL?: string; conditions: string[] }, next: Callable): unknown {
+      const [requires, { parentURL, conditions }] = [requireCount, context];
       let result: unknown;
       try {
         return (result = next(specifier, context));
       } finally {
-        if (!hooksThread && requires === requireCount) noteImport(specifier, parentURL, result);
+        // These hooks see `require` too. A failed import also calls its resolver, for a hint in the message.
+        const wasRequire = requires !== requireCount && ![...conditions].includes("import");
+        if (!hooksThread && !wasRequire) noteImport(specifier, parentURL, result);
       }
     },
   });
