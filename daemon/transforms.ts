@@ -10,6 +10,7 @@ import { toAbsolute } from "../native/paths.ts";
 import { entryPath } from "../native/process/entry.ts";
 import { Host } from "../native/process/host.ts";
 import { readLogs } from "../native/trace/logs.ts";
+import { portable } from "../native/trace/portable.ts";
 import { tracedEnvironment } from "../native/trace/records.ts";
 import { withSourceLines } from "../native/trace/source-lines.ts";
 import type { TransformRequest } from "../native/trace/transform-host.ts";
@@ -32,6 +33,7 @@ const REQUEST_TIMEOUT_MS = 60_000;
 const IDLE_MS = 120_000;
 /** Each transform leaves a module in the host's cache, and a few lines in its log. */
 const MAX_TARGETS = 2000;
+const MOVED: Description = { kind: "opaque", cause: "it or its loader changed while it was being transformed" };
 
 export class Transforms {
   readonly #workspace: Workspace;
@@ -44,7 +46,10 @@ export class Transforms {
 
   /** One at a time, so that what a host has read is known after each. */
   describe(context: Context, key: CodeKey): Promise<Description> {
-    const described = this.#turn.then(() => this.#describe(context, key));
+    // A warm host may be older than an edit that its observations do not show, so a new one gets a second try.
+    const described = this.#turn.then(
+      async () => (await this.#describe(context, key)) ?? (await this.#describe(context, key)) ?? MOVED,
+    );
     this.#turn = described.catch(() => {});
     return described;
   }
@@ -56,7 +61,7 @@ export class Transforms {
     if (warm) rmSync(warm.traceFolder, { recursive: true, force: true });
   }
 
-  async #describe(context: Context, { path, loader, setup }: CodeKey): Promise<Description> {
+  async #describe(context: Context, { path, loader, setup }: CodeKey): Promise<Description | undefined> {
     const workspace = this.#workspace;
     const known = workspace.setups.get(setup);
     const expected = await context.get(content, path);
@@ -75,7 +80,7 @@ export class Transforms {
       if (observed.moved || digestOf(source.content) !== digestOf(expected) || !isSameStamp(stamp, inspect(absolute))) {
         // Where the change lasts, this moves the revision and the work starts again.
         workspace.refresh();
-        return { kind: "opaque", cause: "it or its loader changed while it was being transformed" };
+        return undefined;
       }
       workspace.verdicts.addParts(observed.parts);
       warm.parts = [...observed.parts.keys()];
@@ -83,7 +88,8 @@ export class Transforms {
       this.#warm = warm;
       if (reply.kind === "crash")
         return { kind: "opaque", cause: `its loader failed: ${this.#firstLine(reply.cause)}` };
-      return withSourceLines(await workspace.describe(reply.value, known.setup.nodeVersion), reply.value);
+      const { text } = portable(reply.value, workspace.root);
+      return withSourceLines(await workspace.describe(text, known.setup.nodeVersion), text, reply.value);
     } finally {
       if (this.#warm !== warm) {
         this.#warm = warm;

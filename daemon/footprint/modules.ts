@@ -7,6 +7,7 @@ import type { ModulePart, NodeObservation } from "../../compiler-db/queries/foot
 import { contentState } from "../../compiler-db/queries/observation.ts";
 import { matchRanges, nodeAround } from "../../native/oxc/match.ts";
 import { readCode } from "../../native/trace/logs.ts";
+import { portable } from "../../native/trace/portable.ts";
 import { type Config, precisionOf } from "../config.ts";
 import { Recent } from "../recent.ts";
 import { readSource } from "../source.ts";
@@ -16,8 +17,11 @@ import type { Run } from "./run.ts";
 type CodeLoad = Extract<Load, { kind: "code" }>;
 
 interface Code {
+  /** As V8 ran it. */
   readonly text: string;
   readonly description: Description;
+  /** From an offset in the text to one in the description, where they differ. */
+  readonly offsetOf?: (offset: number) => number;
 }
 
 /** By the digest of the text, since most tests of a suite load the same modules. */
@@ -55,7 +59,7 @@ async function partOf(run: Run, load: CodeLoad, precision: string, nodeVersion: 
   const { draft } = run;
   const path = draft.pathOf(load.path);
   const state = contentState(await draft.context.get(content, path));
-  const { text, description } = await codeOf(run, load, state, nodeVersion);
+  const { text, description, offsetOf = Number } = await codeOf(run, load, state, nodeVersion);
   if (description.kind === "opaque") return description.cause;
 
   const ranges: (readonly [number, number])[] = [];
@@ -64,10 +68,12 @@ async function partOf(run: Run, load: CodeLoad, precision: string, nodeVersion: 
     const shift = length < 0 ? 0 : text.length - length;
     if (shift !== 0 && !(shift === 1 && text.startsWith("\uFEFF"))) return "what V8 ran under its name is not its text";
     if (length < 0 && text.startsWith("\uFEFF")) return "it ran on after its coverage was taken";
-    for (const [start, end] of ran) ranges.push([start + shift, end + shift]);
+    for (const [start, end] of ran) ranges.push([offsetOf(start + shift), offsetOf(end + shift)]);
   }
   const nodes = description.kind === "tree" ? description.nodes : [];
-  const read = textsRead(load, text, nodes);
+  const read = [
+    ...new Set(spansRead(load, text).map(([start, end]) => nodeAround(nodes, offsetOf(start), offsetOf(end)))),
+  ];
   if (read.length > 0 && description.kind !== "tree") return "the test reads the text of its functions";
 
   const matched = load.scripts.length > 0 ? matchRanges(nodes, ranges) : undefined;
@@ -91,7 +97,8 @@ async function codeOf({ workspace, draft }: Run, load: CodeLoad, state: string, 
     const { hash } = load.transform;
     return transformed.obtain(hash + nodeVersion, async () => {
       const text = readCode(workspace.codeFolder, hash);
-      return { text, description: await workspace.describe(text, nodeVersion) };
+      const { text: described, offsetOf } = portable(text, workspace.root);
+      return { text, offsetOf, description: await workspace.describe(described, nodeVersion) };
     });
   }
   const path = draft.pathOf(load.path);
@@ -106,14 +113,14 @@ async function codeOf({ workspace, draft }: Run, load: CodeLoad, state: string, 
 }
 
 /** V8 does not say whose text `toString` gave, so every place where such a text could lie counts. */
-function textsRead(load: CodeLoad, text: string, nodes: readonly FunctionNode[]): number[] {
-  const found = new Set<number>();
+function spansRead(load: CodeLoad, text: string): (readonly [start: number, end: number])[] {
+  const found: [number, number][] = [];
   for (const { prefix, length } of load.texts) {
     for (let at = text.indexOf(prefix); at >= 0 && at + length <= text.length; at = text.indexOf(prefix, at + 1)) {
-      found.add(nodeAround(nodes, at, at + length));
+      found.push([at, at + length]);
     }
   }
-  return [...found];
+  return found;
 }
 
 function observationsOf(

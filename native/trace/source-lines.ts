@@ -5,12 +5,12 @@ import type { Description } from "../../compiler-db/queries/description.ts";
 
 const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json[^,\s]*;base64,([\w+/=]+)\s*$/;
 
-/** Without a map the lines stay, which is right for a transform that only blanks out types. */
-export function withSourceLines(description: Description, code: string): Description {
+/** `code` holds the map. Without one the lines stay, which is right for a transform that only blanks out types. */
+export function withSourceLines(description: Description, described: string, code: string): Description {
   const map = description.kind === "tree" ? mapOf(code) : undefined;
   if (description.kind !== "tree" || !map) return description;
   const lineAt = (offset: number, line: number): number => {
-    const column = offset - code.lastIndexOf("\n", offset - 1) - 1;
+    const column = offset - described.lastIndexOf("\n", offset - 1) - 1;
     const found = map.findEntry(line - 1, column);
     return "originalLine" in found ? found.originalLine + 1 : 0;
   };

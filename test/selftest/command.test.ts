@@ -21,9 +21,7 @@ test("it passes on a JavaScript project, writes nothing there, and runs no test 
   assert.ok(!fs.existsSync(MARK));
 });
 
-const todo = "transformed-code holds the source map's path, and keeps a warm host's refusal after package.json changes";
-
-test("it passes on a TypeScript project", { todo }, async (t) => {
+test("it passes on a TypeScript project", async (t) => {
   const project = createProject(t, undefined, typescript);
   const report = await project.json(["selftest", "--no-daemon", "--edits", "7", "--seed", "2"]);
   assert.equal(report.seed, 2);
