@@ -96,7 +96,7 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
       if (reporter !== undefined && choice("reporter", reporter, ["human", "json"]) === "human" && json) {
         refuse("`--json` cannot be used with `--reporter human`.");
       }
-      const filters = { affected: values.has("affected"), namePattern: values.get("name"), bail: values.has("bail") };
+      const filters = { affected: values.has("affected"), namePattern: patternOf(words), bail: values.has("bail") };
       return { name, ...runOptionsOf(words), ...filters, allCases: json };
     }
     case "affected":
@@ -105,6 +105,8 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
       atMostOne(name, operands);
       return { name, ...scopeOf(words), paths: [], target: first ?? refuse("`why` needs a PATH or PATH:LINE.") };
     case "audit": {
+      if (values.has("shadow") && first !== undefined)
+        refuse("`--shadow` compares with the whole script, so it takes no PATH.");
       const seed = count(words, "seed", 0) ?? Math.floor(Math.random() * largestCount);
       return { name, ...runOptionsOf(words), sample: count(words, "sample", 1), seed, shadow: values.has("shadow") };
     }
@@ -125,6 +127,20 @@ function scopeOf(words: Words): Scope {
 
 function runOptionsOf(words: Words): RunOptions {
   return { ...scopeOf(words), jobs: count(words, "jobs", 1), steps: !words.values.has("no-steps") };
+}
+
+/** As for the runner, the pattern is a regular expression's source, or a literal such as `/cart/i`. */
+function patternOf({ values }: Words): string | undefined {
+  const pattern = values.get("name");
+  if (pattern === undefined) return undefined;
+  const [, source = pattern, modifiers] = /^\/(.*)\/([a-z]*)$/.exec(pattern) ?? [];
+  try {
+    RegExp(source, modifiers);
+    return pattern;
+  } catch (error) {
+    const cause = error instanceof Error ? error.message : pattern;
+    return refuse(`\`--name\` needs a regular expression. ${cause}. Put \\ before a special character.`);
+  }
 }
 
 function flagValue(name: FlagName, value: string | undefined, isInline: boolean): string {

@@ -9,7 +9,7 @@ export interface Flag {
 export const flags = {
   affected: { help: "Run only the test files that a change can affect, and report the whole suite" },
   name: { value: "PATTERN", help: "Run only the cases whose names match. No verdict is kept" },
-  bail: { help: "Start no more files after the first failure" },
+  bail: { help: "Stop at the first file that fails" },
   jobs: { value: "N", help: "How many files run at once" },
   timeout: { value: "MS", help: "The time limit for each test file" },
   script: { value: "NAME", help: "The package.json script that defines the suite (default: test)" },

@@ -1,8 +1,8 @@
 // What the configuration says about one test file.
 
-import picomatch from "picomatch";
 import { type Digest, digestOf } from "../compiler-db/engine/index.ts";
 import type { RootPath } from "../compiler-db/queries/disk.ts";
+import { globMatcher } from "../compiler-db/queries/globs.ts";
 import type { Config } from "./config.ts";
 
 export interface Declared {
@@ -28,7 +28,7 @@ export function declaredFor(config: Config, test: RootPath): Declared {
 }
 
 export function matchesAny(globs: readonly string[], path: RootPath): boolean {
-  const matches = matchers.get(globs) ?? picomatch([...globs], { dot: true });
+  const matches = matchers.get(globs) ?? globMatcher(globs);
   matchers.set(globs, matches);
   return matches(path);
 }

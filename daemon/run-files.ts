@@ -6,6 +6,7 @@ import type { Reason } from "../compiler-db/queries/reasons.ts";
 import type { Outcome } from "../native/runners/runner.ts";
 import { declaredFor } from "./declared.ts";
 import { type Contradiction, isFiltered, recordVerdict, runTest } from "./judge.ts";
+import { placeProblems } from "./place-problems.ts";
 import type { FileResult, Progress } from "./protocol/reports.ts";
 import { schedule } from "./schedule.ts";
 import type { OpenSuite, Request } from "./suite.ts";
@@ -71,6 +72,10 @@ export async function runFiles(
     await recording;
   }
   request.signal.throwIfAborted();
+  for (const [test, result] of results) {
+    if (result.problems)
+      results.set(test, { ...result, problems: await placeProblems(request, test, result.problems) });
+  }
   return chosen.map(({ test, reason }) => results.get(test) ?? notRun(test, reason));
 }
 

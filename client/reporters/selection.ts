@@ -43,7 +43,7 @@ function whySourceLines(report: Extract<WhyReport, { kind: "source" }>): string[
   ];
   return [
     inline(report.function === undefined ? place : `${place} is in ${report.function}`),
-    ...(users.length > 0 ? users : ["no recorded test uses it"]),
+    ...(users.length > 0 ? users : ["no recorded test loads or reads it"]),
     ...section("no footprint yet", report.unknown),
   ];
 }

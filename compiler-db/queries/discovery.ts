@@ -4,15 +4,16 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { type Context, defineQuery } from "../engine/index.ts";
 import { listing, type RootPath } from "./disk.ts";
+import { globMatcher, splitGlobs } from "./globs.ts";
 import { locate } from "./locate.ts";
 
 export interface Search {
   readonly folder: RootPath;
-  /** Relative to the folder. */
+  /** Relative to the folder. One that starts with `!` takes files away. */
   readonly globs: readonly string[];
   /** Whether `*` matches a name that starts with a dot. */
   readonly hidden: boolean;
-  /** Whether `**` goes through a link to a folder. */
+  /** Whether a wildcard goes through a link to a folder. */
   readonly followsLinks: boolean;
 }
 
@@ -29,8 +30,14 @@ export const discovery = defineQuery<DiscoveryKey, readonly RootPath[]>({
   name: "discovery",
   async compute(context, { searches, exclude }) {
     const found = new Set<RootPath>();
-    for (const search of searches) for (const glob of search.globs) await gather(context, search, glob, found);
-    const isExcluded = picomatch([...exclude], { dot: true });
+    for (const search of searches) {
+      const { wanted, isUnwanted } = splitGlobs(search.globs);
+      const matched = new Set<RootPath>();
+      for (const glob of wanted) await gather(context, search, glob, matched);
+      const prefix = search.folder === "." ? "" : `${search.folder}/`;
+      for (const path of matched) if (!isUnwanted(path.slice(prefix.length))) found.add(path);
+    }
+    const isExcluded = globMatcher(exclude);
     return [...found].filter((path) => !isExcluded(path)).toSorted();
   },
 });
@@ -43,8 +50,12 @@ async function gather(context: Context, search: Search, glob: string, found: Set
     return;
   }
 
-  const matches = picomatch(rest, { dot: search.hidden });
-  const maxDepth = rest.includes("**") ? Infinity : rest.split("/").length;
+  const isMatch = picomatch(rest, { dot: search.hidden });
+  // Inside braces, picomatch lets `*` match a leading dot whatever it is told.
+  const takesHidden = search.hidden || /(^|[/{,(|])\./.test(rest);
+  const matches = (path: string): boolean => isMatch(path) && (takesHidden || !/(^|\/)\./.test(path));
+  const segments = rest.split("/");
+  const maxDepth = rest.includes("**") ? Infinity : segments.length;
   // `entered` holds the real folders on the way down, which ends a loop of links.
   const pending = [{ below: "", depth: 1, entered: [] as RootPath[] }];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -56,7 +67,7 @@ async function gather(context: Context, search: Search, glob: string, found: Set
       if (target.kind === "file" && matches(relative)) found.add(path);
       if (target.kind !== "folder" || depth >= maxDepth || SKIPPED.has(name)) continue;
       if (kind !== "link") pending.push({ below: relative, depth: depth + 1, entered });
-      else if ((search.followsLinks || maxDepth < Infinity) && !entered.includes(target.real)) {
+      else if ((search.followsLinks || segments[depth - 1] === name) && !entered.includes(target.real)) {
         pending.push({ below: relative, depth: depth + 1, entered: [...entered, target.real] });
       }
     }

@@ -26,6 +26,9 @@ export async function affected(request: Request): Promise<AffectedReport> {
     ok: true,
     tests: tests.toSorted((a, b) => (a.path < b.path ? -1 : 1)),
     unaffected: decisions.length - tests.length,
-    notices: steps.map(({ label }) => `The step \`${label}\` has not run. What it writes may affect more tests.`),
+    notices: [
+      ...new Set(plan.suites.flatMap(({ notices }) => notices)),
+      ...new Set(steps.map(({ label }) => `The step \`${label}\` has not run. What it writes may affect more tests.`)),
+    ],
   };
 }

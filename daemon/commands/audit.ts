@@ -1,6 +1,7 @@
 // The `audit` command: checks the promise by running what would be skipped.
 
 import { digestOf } from "../../compiler-db/engine/index.ts";
+import { Failure } from "../../native/failure.ts";
 import { runGroup } from "../../native/process/group.ts";
 import type { AuditReport, FileResult, Progress } from "../protocol/reports.ts";
 import type { AuditCommand } from "../protocol/requests.ts";
@@ -12,9 +13,17 @@ import { test } from "./test.ts";
 type Emit = (progress: Progress) => void;
 
 const AUDITED = { kind: "audit", message: "its verdict holds, and is being checked" } as const;
+const NOTHING_SKIPPED = "No test would be skipped, so nothing was checked. `dever-client test` records verdicts.";
 
 export async function audit(request: Request, command: AuditCommand, emit: Emit): Promise<AuditReport> {
   if (!command.shadow) return runSkipped(request, command, emit);
+  const scriptless = request.plan.suites.find(({ fromScript, notices }) => !fromScript && notices.length === 0);
+  if (scriptless) {
+    throw new Failure(
+      "no-script",
+      `--shadow compares with the project's own script, and package.json has no "${scriptless.suite.script}" script. Add one, or audit without --shadow.`,
+    );
+  }
 
   const startMs = performance.now();
   const report = await test(request, { ...command, name: "test", affected: true, bail: false, allCases: false }, emit);
@@ -32,7 +41,8 @@ export async function audit(request: Request, command: AuditCommand, emit: Emit)
       ? { ok: true, seed: command.seed, skipped: skipped.size, checked: [], disagreements: [], notices: report.notices }
       : await runSkipped(request, command, emit, skipped);
   const agrees = dever.ok === script.ok && found.disagreements.length === 0;
-  return { ...found, ok: agrees, shadow: { agrees, dever, script } };
+  // In CI this command stands in for the script, so two runs that agree on a failure are still a failure.
+  return { ...found, ok: agrees && script.ok, shadow: { agrees, dever, script } };
 }
 
 async function runSkipped(
@@ -88,7 +98,7 @@ async function runSkipped(
     skipped,
     checked: sorted.map(({ path }) => path),
     disagreements,
-    notices: [...report.notices, ...failedSteps],
+    notices: [...report.notices, ...failedSteps, ...(skipped === 0 && report.ok ? [NOTHING_SKIPPED] : [])],
   };
 }
 

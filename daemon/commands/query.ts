@@ -39,8 +39,11 @@ const QUERIES: ReadonlyMap<string, PublicQuery> = new Map<string, PublicQuery>([
     "resolve",
     {
       usage: "PATH SPECIFIER [import|require]",
-      ask: (context, { path, rest: [specifier = "", mode] }) =>
-        context.get(resolve, { from: posix.dirname(path), specifier, mode: mode === "require" ? "require" : "import" }),
+      ask(context, { path, rest: [specifier = "", mode = "import"] }) {
+        if (mode !== "import" && mode !== "require")
+          throw new Failure("usage", `The last argument must be import or require, not ${mode}.`);
+        return context.get(resolve, { from: posix.dirname(path), specifier, mode });
+      },
     },
   ],
   [

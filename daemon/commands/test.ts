@@ -8,7 +8,11 @@ import { decideAll, type OpenSuite, type Request } from "../suite.ts";
 
 const REQUESTED = { kind: "requested", message: "every file was asked for" } as const;
 
-export function test(request: Request, command: TestCommand, emit: (progress: Progress) => void): Promise<TestReport> {
+export async function test(
+  request: Request,
+  command: TestCommand,
+  emit: (progress: Progress) => void,
+): Promise<TestReport> {
   const { steps, bail, jobs, namePattern, allCases } = command;
   const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {
     const chosen: Chosen[] = [];
@@ -28,5 +32,9 @@ export function test(request: Request, command: TestCommand, emit: (progress: Pr
       ...(await runFiles(request, suite, chosen, { jobs, namePattern, bail, emit, contradiction: "flaky" })),
     ];
   };
-  return runScript(request, { steps, bail, emit, runSuite });
+  const report = await runScript(request, { steps, bail, emit, runSuite });
+  const ran = report.files.filter(({ cached }) => !cached);
+  const matched = ran.some(({ cases }) => cases.some(({ status }) => status !== "skipped"));
+  if (namePattern === undefined || matched || ran.length === 0 || !report.ok) return report;
+  return { ...report, notices: [...report.notices, `No case ran: none has a name that matches ${namePattern}.`] };
 }

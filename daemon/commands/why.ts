@@ -9,6 +9,7 @@ import { locate } from "../../compiler-db/queries/locate.ts";
 import { packageOf } from "../../compiler-db/queries/reasons.ts";
 import type { Decision } from "../../compiler-db/queries/selection.ts";
 import { Failure } from "../../native/failure.ts";
+import { matchesAny } from "../declared.ts";
 import type { WhyReport } from "../protocol/reports.ts";
 import type { WhyCommand } from "../protocol/requests.ts";
 import { decideAll, givenPath, type OpenSuite, openAllSuites, type Request } from "../suite.ts";
@@ -23,6 +24,7 @@ export async function why(request: Request, { target }: WhyCommand): Promise<Why
   const { workspace, signal } = request;
   const [, name = target, digits] = /^(.+?):(\d+)(?::\d+)?$/s.exec(target) ?? [];
   const path = givenPath(request, name);
+  if (digits !== undefined) requireLine(request, path, Number(digits));
   const suites = await openAllSuites(request);
   const asTest = digits === undefined ? suites.filter(({ tests }) => tests.includes(path)) : [];
   const judged: Judged[] = [];
@@ -37,6 +39,16 @@ export async function why(request: Request, { target }: WhyCommand): Promise<Why
         : whySource(context, judged, path, digits === undefined ? undefined : Number(digits)),
     { signal },
   );
+}
+
+function requireLine({ workspace }: Request, path: RootPath, line: number): void {
+  const count = workspace.disk
+    .read(path)
+    ?.bytes.toString()
+    .trimEnd()
+    .split(/\r\n?|\n/).length;
+  if (count !== undefined && (line < 1 || line > count))
+    throw new Failure("usage", `${path} has no line ${line}. Its lines are 1 to ${count}.`);
 }
 
 async function whyTest({ workspace }: Request, context: Context, judged: Judged): Promise<WhyReport> {
@@ -128,9 +140,10 @@ function useOf({ whole, executed }: ModulePart, node: FunctionNode | undefined):
 
 function readsBytes(found: Part, paths: readonly RootPath[]): boolean {
   if (found.kind !== "disk") return false;
-  return found.observations.some(
-    ({ subject }) => (subject.kind === "content" || subject.kind === "listing") && paths.includes(subject.path),
-  );
+  return found.observations.some(({ subject }) => {
+    if (subject.kind === "declared") return paths.some((path) => matchesAny(subject.globs, path));
+    return (subject.kind === "content" || subject.kind === "listing") && paths.includes(subject.path);
+  });
 }
 
 function countsOf(parts: readonly Part[]): Record<string, number> {

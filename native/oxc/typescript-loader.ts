@@ -1,14 +1,24 @@
 // Loads TypeScript for a suite that has no loader of its own. Given to `--import`, it registers itself as the hooks.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import Module, { createRequire, type LoadHook, type ResolveHook } from "node:module";
-import { dirname, isAbsolute } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { TsConfigResult } from "get-tsconfig";
 
 const require = createRequire(import.meta.url);
 const TYPESCRIPT = /\.[cm]?tsx?$/;
+/** oxc imports these for decorators and `using`. They come with Dever, not with the project. */
+const HELPERS = "@oxc-project/runtime/";
 const NOT_FOUND = new Set(["ERR_MODULE_NOT_FOUND", "ERR_UNSUPPORTED_DIR_IMPORT", "MODULE_NOT_FOUND"]);
+/** What a file that `tsc` would make CommonJS of expects to find. `require.main === module` comes out false. */
+const COMMONJS_NAMES: Record<string, string> = {
+  __dirname: "import.meta.dirname",
+  __filename: "import.meta.filename",
+  require: 'globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url)',
+  module: "import.meta",
+};
+const packageTypes = new Map<string, unknown>();
 const tsconfigs = new Map<string, unknown>();
 
 if (!import.meta.url.endsWith("?hooks")) {
@@ -22,10 +32,13 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
   let failure: unknown;
   for (const candidate of candidatesFor(specifier, importer)) {
     try {
-      return await next(
+      const found = await next(
         candidate !== specifier && isAbsolute(candidate) ? pathToFileURL(candidate).href : candidate,
         context,
       );
+      // TypeScript imports JSON without saying so.
+      const isJson = TYPESCRIPT.test(importer) && found.url.endsWith(".json");
+      return isJson ? { ...found, importAttributes: { type: "json" } } : found;
     } catch (error) {
       failure = keepSearching(error, candidate === specifier ? undefined : failure);
     }
@@ -37,16 +50,16 @@ export const load: LoadHook = async (url, context, next) => {
   const path = url.startsWith("file:") ? fileURLToPath(url) : "";
   if (!TYPESCRIPT.test(path)) return next(url, context);
   const { source } = await next(url, { ...context, format: "module" });
-  const code = transform(path, typeof source === "string" ? source : new TextDecoder().decode(source));
+  const { format, code } = compile(path, typeof source === "string" ? source : new TextDecoder().decode(source));
   // Without a source, Node hands the file to `require`.
-  return isCommonJs(path, code) ? { format: "commonjs", shortCircuit: true } : { format: "module", source: code };
+  return format === "commonjs" ? { format, shortCircuit: true } : { format, source: code };
 };
 
 function hookRequire(): void {
   for (const extension of [".ts", ".cts", ".mts", ".tsx"]) {
     // Not enumerable, so that only a TypeScript importer finds these without their extension.
     const value = (module: Module, path: string): unknown =>
-      Reflect.apply(Reflect.get(module, "_compile"), module, [transform(path, readFileSync(path, "utf8")), path]);
+      Reflect.apply(Reflect.get(module, "_compile"), module, [compile(path, readFileSync(path, "utf8")).code, path]);
     Object.defineProperty(Reflect.get(Module, "_extensions"), extension, { value, writable: true, configurable: true });
   }
   const original = Reflect.get(Module, "_resolveFilename");
@@ -70,6 +83,7 @@ function hookRequire(): void {
 /** What TypeScript lets a specifier mean: an alias, a source behind its output's name, or a name with no extension. */
 function candidatesFor(specifier: string, importer: string): string[] {
   if (!TYPESCRIPT.test(importer) || Module.isBuiltin(specifier)) return [specifier];
+  if (specifier.startsWith(HELPERS)) return [require.resolve(specifier)];
   const spellings = (path: string): string[] =>
     /\.[cm]?js$/.test(path)
       ? [path.replace(/js$/, "ts"), path.replace(/js$/, "tsx"), path]
@@ -85,13 +99,24 @@ function keepSearching(error: unknown, earlier: unknown): unknown {
   throw error;
 }
 
-function transform(path: string, source: string): string {
+/** oxc leaves `import` and `export` as they are, so a file that has them is an ES module whatever its package says. */
+function compile(path: string, source: string): { readonly format: "commonjs" | "module"; readonly code: string } {
+  const code = transform(path, source);
+  if (path.endsWith(".mts") || (!path.endsWith(".cts") && packageTypeOf(dirname(path)) === "module"))
+    return { format: "module", code };
+  const usesCommonJs = /\b(require|exports|module|__dirname|__filename)\b/.test(code);
+  if ((usesCommonJs || path.endsWith(".cts")) && compilesAsCommonJs(code)) return { format: "commonjs", code };
+  return { format: "module", code: usesCommonJs ? transform(path, source, COMMONJS_NAMES) : code };
+}
+
+function transform(path: string, source: string, define?: Record<string, string>): string {
   const { transformSync } = require("oxc-transform") as typeof import("oxc-transform");
   const options = tsconfigOf(path)?.config.compilerOptions ?? {};
   const assignsFields = options.useDefineForClassFields === false;
   const { code, map, errors } = transformSync(path, source, {
+    define,
     sourcemap: true,
-    sourceType: path.endsWith(".cts") ? "commonjs" : path.endsWith(".mts") ? "module" : "unambiguous",
+    sourceType: path.endsWith(".mts") ? "module" : "unambiguous",
     target: `node${process.versions.node}`,
     assumptions: { setPublicClassFields: assignsFields },
     decorator: { legacy: options.experimentalDecorators, emitDecoratorMetadata: options.emitDecoratorMetadata },
@@ -111,20 +136,28 @@ function transform(path: string, source: string): string {
     const lines = Buffer.from(source)
       .toString("utf8", 0, error.labels[0]?.start ?? 0)
       .split("\n");
-    throw new SyntaxError(`\n${path}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${error.message}`);
+    throw new SyntaxError(`${error.message}\n    at ${path}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`);
   }
   return `${code}\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;
 }
 
-/** As Node decides for JavaScript with no `type`: it is CommonJS if it compiles as that, and uses what only that has. */
-function isCommonJs(path: string, code: string): boolean {
-  if (/\.[cm]ts$/.test(path)) return path.endsWith(".cts");
+function compilesAsCommonJs(code: string): boolean {
   try {
     process.getBuiltinModule("node:vm").compileFunction(code, ["exports", "require", "module"]);
-    return /\b(require|exports|module|__dirname|__filename)\b/.test(code);
+    return true;
   } catch {
     return false;
   }
+}
+
+function packageTypeOf(folder: string): unknown {
+  if (!packageTypes.has(folder)) {
+    const manifest = join(folder, "package.json");
+    const inherited = (): unknown => (dirname(folder) === folder ? undefined : packageTypeOf(dirname(folder)));
+    const own = (): unknown => Reflect.get(JSON.parse(readFileSync(manifest, "utf8").replace(/^\uFEFF/, "")), "type");
+    packageTypes.set(folder, existsSync(manifest) ? own() : inherited());
+  }
+  return packageTypes.get(folder);
 }
 
 function tsconfigOf(path: string): TsConfigResult | null {

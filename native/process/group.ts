@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { Failure } from "../failure.ts";
-import { killGroup } from "./kill.ts";
+import { killGroup, killTree, send } from "./kill.ts";
 import type { Reaper } from "./reaper.ts";
 
 export interface GroupOptions {
@@ -11,6 +11,9 @@ export interface GroupOptions {
   readonly folder: string;
   readonly environment: Readonly<Record<string, string>>;
   readonly timeoutMs?: number;
+  /** Past the time limit the command first gets SIGINT, and a moment in which to say where it is. */
+  readonly interrupts?: boolean;
+  readonly traceFolder?: string;
   readonly signal: AbortSignal;
   readonly reaper: Reaper;
   /** A test gets a pipe that stays silent, as from its runner. A step gets no input. */
@@ -27,6 +30,7 @@ export type Ending =
 
 /** How long output may trail the exit, since a process that has left the group can hold the pipes for ever. */
 const TRAILING_OUTPUT_MS = 500;
+const INTERRUPT_MS = 1000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** On abort it rejects, once the process is gone. */
@@ -45,17 +49,19 @@ export function runGroup(options: GroupOptions): Promise<Ending> {
     );
     const { pid } = child;
     if (pid === undefined) return;
-    reaper.add(pid);
+    reaper.add({ pid, traceFolder: options.traceFolder });
 
     let timedOut = false;
-    const kill = (): void => killGroup(pid);
+    const kill = (): void => killTree(pid);
     const end = (): void => {
-      kill();
+      killGroup(pid);
       reaper.remove(pid);
     };
     const expire = (): void => {
       timedOut = true;
-      kill();
+      if (!options.interrupts) return kill();
+      send(pid, "SIGINT");
+      timer = setTimeout(kill, INTERRUPT_MS);
     };
     let timer = timeoutMs === undefined ? undefined : setTimeout(expire, Math.min(timeoutMs, MAX_TIMER_MS));
     signal.addEventListener("abort", kill);

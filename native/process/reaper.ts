@@ -4,22 +4,28 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { entryPath } from "./entry.ts";
 
+export interface Group {
+  readonly pid: number;
+  /** Its logs name the groups that were detached from this one. */
+  readonly traceFolder: string | undefined;
+}
+
 const IDLE_MS = 30_000;
 
 export class Reaper {
-  readonly #groups = new Set<number>();
+  readonly #groups = new Map<number, Group>();
   #child: ChildProcess | undefined;
   #idle: NodeJS.Timeout | undefined;
 
-  add(group: number): void {
+  add(group: Group): void {
     clearTimeout(this.#idle);
-    this.#groups.add(group);
+    this.#groups.set(group.pid, group);
     this.#child ??= this.#start();
     this.#tell();
   }
 
-  remove(group: number): void {
-    this.#groups.delete(group);
+  remove(pid: number): void {
+    this.#groups.delete(pid);
     this.#tell();
     clearTimeout(this.#idle);
     if (this.#groups.size === 0) this.#idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
@@ -36,7 +42,7 @@ export class Reaper {
   }
 
   #tell(): void {
-    this.#child?.stdin?.write(`${[...this.#groups].join(" ")}\n`);
+    this.#child?.stdin?.write(`${JSON.stringify([...this.#groups.values()])}\n`);
   }
 
   #start(): ChildProcess {

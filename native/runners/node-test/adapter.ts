@@ -7,7 +7,7 @@ import { Failure } from "../../failure.ts";
 import { toAbsolute } from "../../paths.ts";
 import { entryPath } from "../../process/entry.ts";
 import { findNode, isAtLeast, majorOf, type NodeBinary } from "../../process/node.ts";
-import type { Invocation, Runner, RunnerSuite } from "../runner.ts";
+import type { Invocation, Problem, Runner, RunnerSuite } from "../runner.ts";
 import { type NodeArguments, parseArguments, refuseUnsupported } from "./arguments.ts";
 import { isTypeScript, listTests } from "./listing.ts";
 import { runTestFile } from "./run.ts";
@@ -15,7 +15,7 @@ import { runTestFile } from "./run.ts";
 const FILTERS = ["--test-name-pattern", "--test-skip-pattern", "--test-only"];
 /** A preload by one of these names is taken to load TypeScript, and so is any `--loader`. */
 const TYPESCRIPT_LOADER =
-  /loader|register|hooks|tsx|ts-node|tsimp|jiti|swc|sucrase|amaro|ts-blank-space|(strip|transform)-types/;
+  /loader|register|hooks|tsx|ts-node|tsimp|jiti|swc|sucrase|amaro|ts-blank-space|--(experimental-)?(strip|transform)-types/;
 
 export const nodeTest: Runner = {
   name: "node",
@@ -50,6 +50,7 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
   const needsLoader = !TYPESCRIPT_LOADER.test(flagText) && !(strips && invocation.fromScript);
   const withLoader = [...given.flags, `--import=${pathToFileURL(entryPath("typescript-loader.js")).href}`];
   const rules = { root, folder, paths: given.paths, takesGlobs, typescript: strips ? "runner" : "added" } as const;
+  const hung = new Set<string>();
 
   return {
     node,
@@ -62,17 +63,27 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
     loaderFlags: (needsLoader ? withLoader : given.flags).filter((flag) => !flag.startsWith("--test")),
     notices: noticesFor(given),
     list: async (context) => shardOf(await listTests(context, rules), given.values.get("--test-shard")),
-    run(test, options) {
+    async run(test, options) {
       const absolute = toAbsolute(root, test);
       const file = takesGlobs ? relative(folder, absolute).replace(/^-/, "./-") : absolute;
       const flags = needsLoader && isTypeScript(test) ? withLoader : given.flags;
       const workerId: Record<string, string> = majorOf(node) >= 24 ? { NODE_TEST_WORKER_ID: String(options.slot) } : {};
-      return runTestFile(
-        { root, node: node.path, flags, file, folder, environment: { ...environment, ...workerId } },
-        options,
-      );
+      const launch = { root, node: node.path, flags, file, folder, environment: { ...environment, ...workerId } };
+      const outcome = await runTestFile({ ...launch, locatesHang: hung.has(test) }, options);
+      if (outcome.status === "timeout") hung.add(test);
+      return flags === given.flags && needsLoader
+        ? { ...outcome, problems: outcome.problems.map(withAdvice) }
+        : outcome;
     },
   };
+}
+
+/** A JavaScript test gets no loader from Dever, since it must pass or fail as it does under the plain runner. */
+function withAdvice(problem: Problem): Problem {
+  if (!/Unknown file extension "\.[cm]?tsx?"/.test(problem.message)) return problem;
+  const advice =
+    'Dever loads TypeScript only for TypeScript tests. Rename the test, or give Node a loader: "--import tsx".';
+  return { ...problem, message: `${problem.message}\n${advice}` };
 }
 
 function stripsTypes(node: NodeBinary, flagText: string): boolean {

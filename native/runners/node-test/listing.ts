@@ -19,25 +19,36 @@ export interface ListingRules {
 
 const JAVASCRIPT = "js,mjs,cjs";
 const TYPESCRIPT = "ts,mts,cts";
+const OUTPUT_FOLDER = /(^|[/._-])(dist|build|built|out|output|lib|compiled|js|cjs|esm|te?mp)([._-][^/]*)?\//;
 const MAGIC = /[*?[\]{}()!]/;
 
 export async function listTests(context: Context, rules: ListingRules): Promise<readonly RootPath[]> {
   const { root, folder, paths, takesGlobs } = rules;
   const files: RootPath[] = [];
   const searches: Search[] = [];
-  const search = (where: string, globs: readonly string[]): void =>
-    void searches.push({ folder: toRootPath(root, where), globs, hidden: !takesGlobs, followsLinks: !takesGlobs });
+  const additions: Search[] = [];
+  const searchOf = (where: string, globs: readonly string[], isWalk: boolean): Search => ({
+    folder: toRootPath(root, where),
+    globs,
+    hidden: isWalk,
+    followsLinks: isWalk,
+  });
+  const searchFolder = (where: string): void => {
+    searches.push(searchOf(where, [defaultGlob(rules, posix.basename(where))], !takesGlobs));
+    if (rules.typescript === "added") additions.push(searchOf(where, [`**/?*[._-]test.{${TYPESCRIPT}}`], false));
+  };
 
-  if (paths.length === 0) search(folder, defaultGlobs(rules, posix.basename(folder)));
+  if (paths.length === 0) searchFolder(folder);
   const missing: string[] = [];
   for (const word of paths) {
     const absolute = posix.resolve(folder, word);
     const path = toRootPath(root, absolute);
     const { kind } = await context.get(locate, path);
-    if (kind === "folder" && !takesGlobs) search(absolute, defaultGlobs(rules, posix.basename(absolute)));
+    if (kind === "folder" && !takesGlobs) searchFolder(absolute);
     else if (kind !== "absent") files.push(path);
     // Node 20 refuses a glob that the shell left alone, and Dever is no stricter than later versions.
-    else if (MAGIC.test(word)) search(folder, [word.startsWith("/") ? posix.relative(folder, word) : word]);
+    else if (MAGIC.test(word))
+      searches.push(searchOf(folder, [word.startsWith("/") ? posix.relative(folder, word) : word], false));
     else missing.push(word);
   }
   const found = searches.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : [];
@@ -47,27 +58,26 @@ export async function listTests(context: Context, rules: ListingRules): Promise<
       `The test script names ${missing[0]}, which does not exist. Correct the script or add the file.`,
     );
   }
-  // A project that compiles its tests first has them in JavaScript, and must not run each twice.
-  const compiled =
-    rules.typescript === "added" ? new Set(found.filter((path) => !isTypeScript(path)).map(stem)) : new Set();
-  const kept = found.filter((path) => !isTypeScript(path) || !compiled.has(stem(path)));
-  return [...new Set([...files, ...kept])].toSorted();
+  const listed = [...files, ...found];
+  const added = additions.length > 0 ? await context.get(discovery, { searches: additions, exclude: [] }) : [];
+  return [...new Set([...listed, ...withoutCompiled(added, listed)])].toSorted();
 }
 
 export function isTypeScript(path: string): boolean {
   return /\.[cm]?tsx?$/.test(path);
 }
 
-function defaultGlobs({ takesGlobs, typescript }: ListingRules, folderName: string): string[] {
+function defaultGlob({ takesGlobs, typescript }: ListingRules, folderName: string): string {
   const extensions = typescript === "runner" ? `${JAVASCRIPT},${TYPESCRIPT}` : JAVASCRIPT;
   const some = takesGlobs ? "*" : "?*";
   const inTestFolder = !takesGlobs && folderName === "test" ? "*" : "test/**/*";
-  return [
-    `**/{test,${inTestFolder},test-${some},${some}[._-]test}.{${extensions}}`,
-    ...(typescript === "added" ? [`**/?*[._-]test.{${TYPESCRIPT}}`] : []),
-  ];
+  return `**/{test,${inTestFolder},test-${some},${some}[._-]test}.{${extensions}}`;
 }
 
-function stem(path: RootPath): string {
-  return posix.parse(path).name;
+/** A project that compiles its tests first has them in JavaScript, and must not run each twice. */
+function withoutCompiled(sources: readonly RootPath[], listed: readonly RootPath[]): RootPath[] {
+  const bare = (path: RootPath): string => path.replace(/\.\w+$/, "");
+  const beside = new Set(listed);
+  const built = new Set(listed.filter((path) => OUTPUT_FOLDER.test(path)).map((path) => posix.basename(bare(path))));
+  return sources.filter((path) => !beside.has(path.replace(/ts$/, "js")) && !built.has(posix.basename(bare(path))));
 }

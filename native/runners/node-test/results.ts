@@ -1,9 +1,10 @@
 // Gathers a node:test process's events into cases and problems.
 
 import { inspect } from "node:util";
-import { placeIn, projectPath } from "../place.ts";
+import { placeIn, placeOfLiteral, projectPath, withoutOwnFrames } from "../place.ts";
 import type { Case, Problem } from "../runner.ts";
 import { deserialize } from "./frames.ts";
+import { isTypeScript } from "./listing.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -23,7 +24,7 @@ export class Results {
   readonly #root: string;
   /** The names of the suites and cases that enclose the one being reported. */
   readonly #names: string[] = [];
-  readonly #running = new Map<string, Problem>();
+  readonly #running = new Map<string, Fields>();
 
   constructor(root: string) {
     this.#root = root;
@@ -31,15 +32,15 @@ export class Results {
 
   /** The innermost case that started and never ended. */
   get unfinished(): Problem | undefined {
-    return [...this.#running.values()].at(-1);
+    const data = [...this.#running.values()].at(-1);
+    return data && { case: String(data.name), message: "", ...this.declared(data) };
   }
 
   add(event: unknown): void {
     const { type, data: given } = fieldsOf(event);
     const data = fieldsOf(given);
     const identity = [data.nesting, data.name, data.line, data.column].join();
-    if (type === "test:dequeue")
-      this.#running.set(identity, { case: String(data.name), message: "", ...this.#declared(data) });
+    if (type === "test:dequeue") this.#running.set(identity, data);
     if (type === "test:complete" || type === "test:pass" || type === "test:fail") this.#running.delete(identity);
     if (type === "test:start") this.#names.splice(Number(data.nesting), Infinity, String(data.name));
     if (type === "test:pass" || type === "test:fail") this.#addResult(data, type === "test:pass");
@@ -70,19 +71,24 @@ export class Results {
     const error = "cause" in failure ? failure.cause : failure;
     const { message, stack } = fieldsOf(error);
     const text = typeof message === "string" ? message : typeof error === "string" ? error : inspect(error);
-    const trace = typeof stack === "string" ? stack.slice(-MAX_MESSAGE_LENGTH) : undefined;
+    const trace = typeof stack === "string" ? withoutOwnFrames(stack).slice(-MAX_MESSAGE_LENGTH) : undefined;
     const place = placeIn(this.#root, trace ?? "");
     this.problems.push({
       case: name,
       message: text.slice(0, MAX_MESSAGE_LENGTH),
       ...(trace === undefined ? {} : { stack: trace }),
-      ...(place ? { place } : this.#declared(data)),
+      ...(place ? { place } : this.declared(data)),
     });
   }
 
-  #declared({ file, line, column }: Fields): Pick<Problem, "place"> {
+  /** Where a case is written. node:test counts lines in the code that ran, which for TypeScript is not the source. */
+  declared({ file, line, column, name }: Fields): Pick<Problem, "place"> {
     const path = typeof file === "string" ? projectPath(this.#root, file) : undefined;
-    return path === undefined ? {} : { place: { path, line: Number(line), column: Number(column) } };
+    if (path === undefined) return {};
+    const place = isTypeScript(path)
+      ? placeOfLiteral(this.#root, path, String(name))
+      : { path, line: Number(line), column: Number(column) };
+    return place ? { place } : {};
   }
 }
 

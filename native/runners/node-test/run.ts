@@ -1,10 +1,11 @@
 // Runs one test file in the process that `node --test` would start for it.
 
-import { describeEnding, type Ending, runGroup } from "../../process/group.ts";
+import { type Ending, runGroup } from "../../process/group.ts";
 import { forbidsTracing, tracedEnvironment } from "../../trace/records.ts";
 import { Capture } from "../capture.ts";
-import { placeIn } from "../place.ts";
-import type { Outcome, Problem, RunOptions } from "../runner.ts";
+import { withoutOwnFrames } from "../place.ts";
+import type { Outcome, RunOptions } from "../runner.ts";
+import { problemOfFile } from "./file-problem.ts";
 import { FrameReader } from "./frames.ts";
 import { Results } from "./results.ts";
 
@@ -16,6 +17,8 @@ export interface TestProcess {
   readonly file: string;
   readonly folder: string;
   readonly environment: Readonly<Record<string, string>>;
+  /** It has hung before, so Node is to print where it is when its time is up. */
+  readonly locatesHang: boolean;
 }
 
 export async function runTestFile(test: TestProcess, options: RunOptions): Promise<Outcome> {
@@ -30,14 +33,22 @@ export async function runTestFile(test: TestProcess, options: RunOptions): Promi
     (bytes) => stdout.add(bytes),
   );
 
+  const flags = [
+    ...test.flags,
+    ...(test.locatesHang ? ["--trace-sigint"] : []),
+    ...(namePattern === undefined ? [] : [`--test-name-pattern=${namePattern}`]),
+  ];
+
   const startMs = performance.now();
   const ending = await runGroup({
     file: test.node,
-    arguments: [...test.flags, ...(namePattern === undefined ? [] : [`--test-name-pattern=${namePattern}`]), test.file],
+    arguments: [...flags, test.file],
     folder: test.folder,
     environment: { ...test.environment, NODE_TEST_CONTEXT: "child-v8", ...traced },
     stdin: "pipe",
     timeoutMs,
+    interrupts: test.locatesHang,
+    ...(trace ? { traceFolder: trace.folder } : {}),
     signal,
     reaper,
     onOutput: (stream, bytes) => (stream === "stdout" ? frames.add(bytes) : stderr.add(bytes)),
@@ -46,25 +57,21 @@ export async function runTestFile(test: TestProcess, options: RunOptions): Promi
   frames.end();
 
   const status = statusOf(ending, results);
-  const errors = stderr.text();
+  const errors = withoutOwnFrames(stderr.text());
   const explained = ending.kind === "exit" && (status === "passed" || results.problems.length > 0);
   const problems = [
     ...results.problems,
-    ...(explained ? [] : [problemOfFile(test.root, ending, results, errors, timeoutMs)]),
+    ...(explained ? [] : [problemOfFile({ ...test, ending, results, stderr: errors, timeoutMs })]),
   ];
-  return { status, cases: results.cases, problems, stdout: stdout.text(), stderr: errors, durationMs };
+  // The interruption was Dever's doing, and says nothing without a stack.
+  const shown = errors.replace(/^KEYBOARD_INTERRUPT:.*\n(\s+at )?/m, (_, frame?: string) =>
+    frame ? `When its time was up, it was\n${frame}` : "",
+  );
+  return { status, cases: results.cases, problems, stdout: stdout.text(), stderr: shown, durationMs };
 }
 
 function statusOf(ending: Ending, results: Results): Outcome["status"] {
   if (ending.kind === "timeout" || results.timedOut) return "timeout";
   if (ending.kind === "signal") return "killed";
   return ending.status === 0 && !results.failed ? "passed" : "failed";
-}
-
-function problemOfFile(root: string, ending: Ending, results: Results, errors: string, timeoutMs: number): Problem {
-  const how = ending.kind === "timeout" ? `timed out after ${timeoutMs} ms` : `ended early (${describeEnding(ending)})`;
-  const thrown = /^\w*Error\b.*$/m.exec(errors)?.[0];
-  const message = [`The test process ${how}.`, ...(thrown ? [thrown] : []), ...results.remarks].join("\n");
-  const place = placeIn(root, errors) ?? placeIn(root, results.remarks.join("\n"));
-  return { ...results.unfinished, message, ...(place ? { place } : {}) };
 }
