@@ -51,11 +51,13 @@ export class Project {
     const perform = (): Promise<Report> => this.#perform(command, caller, emit, signal);
     const isRun = command.name === "test" || command.name === "audit" || command.name === "cache-clear";
     this.#requestCount += 1;
+    this.#workspace.mayRunUserCode = true;
     try {
       return await (isRun ? this.#inTurn(perform, emit, signal) : perform());
     } finally {
       unsubscribe();
       this.#requestCount -= 1;
+      this.#workspace.mayRunUserCode = this.#requestCount > 0;
       this.#log.info({ command: command.name, queries: counts }, "queries");
       if (this.#requestCount === 0) await this.#housekeeping.tidy();
     }

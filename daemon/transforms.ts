@@ -11,7 +11,7 @@ import { entryPath } from "../native/process/entry.ts";
 import { Host } from "../native/process/host.ts";
 import { readLogs } from "../native/trace/logs.ts";
 import { portable } from "../native/trace/portable.ts";
-import { tracedEnvironment } from "../native/trace/records.ts";
+import { nodeOptionsInFiles, tracedEnvironment } from "../native/trace/records.ts";
 import { withSourceLines } from "../native/trace/source-lines.ts";
 import type { TransformRequest } from "../native/trace/transform-host.ts";
 import { observeHost } from "./footprint/host.ts";
@@ -85,7 +85,8 @@ export class Transforms {
       workspace.verdicts.addParts(observed.parts);
       warm.parts = [...observed.parts.keys()];
       await Promise.all(warm.parts.map((digest) => context.get(diskChanges, digest)));
-      this.#warm = warm;
+      // One that holds a port or a connection would be in the tests' way.
+      if (!observed.hasEffects) this.#warm = warm;
       if (reply.kind === "crash")
         return { kind: "opaque", cause: `its loader failed: ${this.#firstLine(reply.cause)}` };
       const { text } = portable(reply.value, workspace.root);
@@ -105,12 +106,19 @@ export class Transforms {
       const answers = await Promise.all(warm.parts.map((part) => context.get(diskChanges, part)));
       if (answers.every((answer) => answer.length === 0)) return warm;
     }
+    if (!this.#workspace.mayRunUserCode) throw new Error("only a command starts the project's loaders");
     await this.stop();
     const trace = this.#workspace.newTrace("host", false);
     const host = new Host<TransformRequest, string>({
       node: launch.node.path,
       arguments: [...launch.loaderFlags, entryPath("transform-host.js")],
-      environment: { ...launch.environment, ...tracedEnvironment(launch.environment.NODE_OPTIONS, trace) },
+      environment: {
+        ...launch.environment,
+        ...tracedEnvironment(
+          launch.environment.NODE_OPTIONS ?? nodeOptionsInFiles(launch.loaderFlags, launch.folder),
+          trace,
+        ),
+      },
       folder: launch.folder,
       requestTimeoutMs: REQUEST_TIMEOUT_MS,
       idleMs: IDLE_MS,

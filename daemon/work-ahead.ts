@@ -54,7 +54,7 @@ export class WorkAhead {
       );
     } catch (error) {
       // The next request meets the same trouble, and has someone to tell.
-      if (!signal.aborted) this.#log.warn({ error: String(error) }, "working ahead failed");
+      if (!signal.aborted) this.#log.info({ cause: String(error) }, "stopped working ahead");
     }
   }
 }

@@ -37,6 +37,8 @@ export class Workspace {
   readonly reaper: Reaper = new Reaper();
   /** Where tracers leave the code that loaders made. */
   readonly codeFolder: string;
+  /** False while no command is at work: saving a file must not run a suite's preloads. */
+  mayRunUserCode = true;
   readonly #scratchFolder: string;
   readonly #times: Times;
   readonly #transforms: Transforms = new Transforms(this);

@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { createRequire } from "node:module";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { $, argv, fs, path } from "zx";
+import { TRACER_SCRIPT } from "../native/trace/records.ts";
 
 const root: string = path.resolve(import.meta.dirname, "..");
 const dist: string = path.join(root, "dist");
@@ -61,7 +62,14 @@ async function bundle(file: string): Promise<void> {
     target: "node20",
     write: false,
   });
-  await writeAtomically(file, outputFiles.map((output) => output.text).join(""));
+  const text = outputFiles.map((output) => output.text).join("");
+  await writeAtomically(file, file === "tracer.cjs" ? compiledAs(TRACER_SCRIPT, text) : text);
+}
+
+/** A module that runs the text as a script of another name. */
+function compiledAs(filename: string, text: string): string {
+  const [source, options] = [JSON.stringify(text), JSON.stringify({ filename })];
+  return `require("node:vm").compileFunction(${source}, ["require", "__filename"], ${options})(require, __filename);\n`;
 }
 
 /** The client uses only ws's framing, which works without the slow modules that it loads for masks and compression. */

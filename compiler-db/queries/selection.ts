@@ -50,7 +50,9 @@ export const selection = defineQuery<SelectionKey, readonly Standing[]>({
     const standings: Standing[] = [];
     for (const verdict of await context.get(verdicts, key.test)) {
       const { parts: _parts, conditions: _conditions, ...summary } = verdict;
-      standings.push({ ...summary, changes: await changesSince(context, verdict, key, standings.length === 0) });
+      // Only the verdict that will explain a run needs all its changes listed.
+      const thorough = !standings.some(isComparable);
+      standings.push({ ...summary, changes: await changesSince(context, verdict, key, thorough) });
     }
     return standings;
   },
@@ -93,6 +95,11 @@ export function isFresh({ recordedAtMs }: Pick<Verdict, "recordedAtMs">, nowMs: 
   return Math.abs(nowMs - recordedAtMs) < expiryDays * DAY_MS;
 }
 
+/** It was made by the same runner, flags and configuration. */
+function isComparable({ changes }: Standing): boolean {
+  return changes[0]?.kind !== "setup";
+}
+
 function holds(standing: Standing): boolean {
   return standing.changes.length === 0 && standing.untracked.length === 0;
 }
@@ -120,7 +127,7 @@ export function decide(standings: readonly Standing[], policy: Policy): Decision
   }
 
   const unchanged = standings.find(({ changes }) => changes.length === 0);
-  const nearest = unchanged ?? newest;
+  const nearest = unchanged ?? standings.find(isComparable) ?? newest;
   const [change, ...changes] = nearest.changes;
   const causes = nearest.untracked.map((cause) => ({ kind: "untracked", message: `it ${cause}` }));
   if (change) return run(nearest, change, ...changes, ...causes);

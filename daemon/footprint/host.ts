@@ -5,6 +5,7 @@ import { recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Footprint } from "./draft.ts";
 import { checkStamps, observeFiles } from "./files.ts";
+import { hasEffects } from "./outside.ts";
 import { observeResolutions } from "./resolutions.ts";
 import { Run } from "./run.ts";
 
@@ -14,7 +15,7 @@ export async function observeHost(
   context: Context,
   threads: readonly Thread[],
   asked: ReadonlySet<string>,
-): Promise<Footprint> {
+): Promise<Footprint & { readonly hasEffects: boolean }> {
   // The host asks for a file in that file's own name. One that another module asked for is part of the host itself.
   const own = new Set(
     recordsOf(threads, "resolve").flatMap(({ importer, result }) => (importer === result ? [] : [result])),
@@ -25,5 +26,5 @@ export async function observeHost(
   await observeResolutions(run, targets);
   run.checkExpected();
   checkStamps(run, targets);
-  return run.draft.finish();
+  return { ...run.draft.finish(), hasEffects: hasEffects(run, threads, Infinity) };
 }

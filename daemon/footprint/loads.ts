@@ -3,6 +3,7 @@
 import { isInstalled } from "../../compiler-db/queries/disk.ts";
 import { recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { ScriptRecord } from "../../native/trace/records.ts";
+import { hasEffects } from "./outside.ts";
 import type { Run } from "./run.ts";
 
 /** One thread's use of one module. A missing `cause` means that the file did not run as code. */
@@ -33,7 +34,8 @@ export function loadsOf(run: Run, entry: string): Load[] {
   );
 }
 
-function loadsInThread({ draft, ownership }: Run, threads: readonly Thread[], entry: string): Load[] {
+function loadsInThread(run: Run, threads: readonly Thread[], entry: string): Load[] {
+  const { draft, ownership } = run;
   const main = threads.filter(({ role }) => role !== "hooks");
   const loads = recordsOf(threads, "load");
   const own = loads.filter((load) => ownership.inputOf(load) === load.path && !isInstalled(draft.pathOf(load.path)));
@@ -57,6 +59,8 @@ function loadsInThread({ draft, ownership }: Run, threads: readonly Thread[], en
     if (main[0]?.role !== "test") return "a loader in a child process or worker transformed it";
     if (enteredMs === Infinity || hooks.some(({ atMs }) => atMs > enteredMs))
       return "the test itself hooks the module loader";
+    if (hasEffects(run, threads, enteredMs))
+      return "asking its loader would repeat a set-up that reaches beyond its process";
     if (loads.some(({ path }) => path.includes("/node_modules/typescript/"))) return "its loader may check types";
     return undefined;
   };

@@ -4,7 +4,7 @@ import { hostname, networkInterfaces } from "node:os";
 import { basename } from "node:path";
 import picomatch from "picomatch";
 import { packageOf } from "../../compiler-db/queries/reasons.ts";
-import { recordsOf } from "../../native/trace/logs.ts";
+import { recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { Address } from "../../native/trace/records.ts";
 import type { Declared } from "../declared.ts";
 import type { Run } from "./run.ts";
@@ -55,6 +55,18 @@ export function observeOutside(run: Run, test: string, declared: Declared): void
       `loads the native addon ${name}. If it reads no files, add to dever.config.json: "addons": [${JSON.stringify(name)}]`,
     );
   }
+}
+
+/** Whether threads did, before a time, what a second process must not do again: serve, connect, start or write. */
+export function hasEffects(run: Run, threads: readonly Thread[], beforeMs: number): boolean {
+  return recordsOf(threads, "listen", "connect", "program", "write").some((record) => {
+    if (record.atMs >= beforeMs || run.ownership.isIgnored(record.path ?? "")) return false;
+    if (record.kind === "program") return !isLoadersEsbuild(run, record.path ?? "");
+    return (
+      record.kind !== "write" ||
+      (!/^(\.\.)?\//.test(run.draft.pathOf(record.path)) && !record.path.includes("/node_modules/"))
+    );
+  });
 }
 
 function isLoadersEsbuild({ threads }: Run, program: string): boolean {

@@ -12,6 +12,9 @@ const NOT_AN_INPUT = /^\/(dev\/(?!shm\/)|proc\/|sys\/)/;
 /** tsx keeps transforms there under the hash of all that goes into them, and a pipe to its own command. */
 const TSX_FOLDER = /\/tsx-(cache-)?\d+(\/|$)/;
 
+/** So does v8-compile-cache, which ts-node uses, with V8's bytecode. */
+const BYTECODE_FOLDER = /\/v8-compile-cache(-\d+)?(\/|$)/;
+
 export class Ownership {
   /** Since when all at and under each path has been the run's own. */
   readonly #trees = new Map<string, number>();
@@ -46,7 +49,11 @@ export class Ownership {
   }
 
   isIgnored(path: string): boolean {
-    return NOT_AN_INPUT.test(path) || (this.#usesTsx && TSX_FOLDER.test(path));
+    return (
+      NOT_AN_INPUT.test(path) ||
+      (BYTECODE_FOLDER.test(path) && !path.includes("/node_modules/")) ||
+      (this.#usesTsx && TSX_FOLDER.test(path))
+    );
   }
 
   /** The path that a record observes: none if it is the run's own, and the real one behind a link that the run made. */

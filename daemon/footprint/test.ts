@@ -32,7 +32,9 @@ export async function observeTest(workspace: Workspace, context: Context, testRu
   const { draft } = run;
   const declared = declaredFor(config, test);
   const main = threads.filter(({ role }) => role === "test");
-  if (recordsOf(main, "end").length === 0) draft.addUntracked("left no complete trace");
+  if (threads.length === 0)
+    draft.addUntracked("ran without the tracer, since it clones process.env or fs.Stats, or limits Node's permissions");
+  else if (recordsOf(main, "end").length === 0) draft.addUntracked("left no complete trace");
 
   // Node finds the file that it is started with before any resolver can be watched.
   const location = await context.get(locate, test);

@@ -16,7 +16,7 @@ export function readLogs(folder: string): Thread[] {
     const text = readFileSync(join(folder, name), "utf8");
     // A thread that was killed in the middle of a line had not yet done what the line tells of.
     const lines = text.slice(0, Math.max(text.lastIndexOf("\n"), 0));
-    const [start, ...records] = JSON.parse(`[${lines.replaceAll("\n", ",")}]`) as TraceRecord[];
+    const [start, ...records] = parse(lines);
     const byKind = new Map<string, TraceRecord[]>();
     for (const record of records) {
       const list = byKind.get(record.kind);
@@ -25,6 +25,15 @@ export function readLogs(folder: string): Thread[] {
     }
     return start?.kind === "start" ? [{ ...start, records: byKind }] : [];
   });
+}
+
+/** A test can spoil its own log, by a `toJSON` on every object. With the log missing, the test is untracked. */
+function parse(lines: string): TraceRecord[] {
+  try {
+    return JSON.parse(`[${lines.replaceAll("\n", ",")}]`) as TraceRecord[];
+  } catch {
+    return [];
+  }
 }
 
 export function recordsOf<Kind extends TraceRecord["kind"]>(

@@ -1,10 +1,17 @@
 // What a traced thread writes to its log, as JSON values between commas and line ends. Paths are absolute.
 
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseEnv } from "node:util";
+
 /** Raise it whenever the tracer sees more, or a footprint comes to mean something else. Older verdicts are passed over. */
 export const TRACER_VERSION = 1;
 
 /** The variable that carries `TraceSettings` into a process. The tracer removes it before any user code runs. */
 export const SETTINGS_VARIABLE = "DEVER_TRACE";
+
+/** The name that the tracer is compiled under. Code that looks for its caller in a stack passes over such frames. */
+export const TRACER_SCRIPT = "node:dever/tracer";
 
 export interface TraceSettings {
   /** Where each thread writes its log. */
@@ -69,6 +76,18 @@ export interface Address {
   readonly path?: string | undefined;
 }
 
+/** A reach beyond the process. */
+export type Effect =
+  /** A program was run. `searched`: found through the caller's own `PATH`. `traced`: it is Node. */
+  | {
+      readonly kind: "program";
+      readonly name: string;
+      readonly path: string | null;
+      readonly searched: boolean;
+      readonly traced: boolean;
+    }
+  | ({ readonly kind: "listen" | "connect" } & Address);
+
 export type TraceRecord =
   | {
       readonly kind: "start";
@@ -110,15 +129,7 @@ export type TraceRecord =
   | { readonly kind: "child"; readonly token: string }
   /** A process group apart from the test's own. */
   | { readonly kind: "detached"; readonly pid: number }
-  /** A program was run. `searched`: found through the caller's own `PATH`. `traced`: it is Node. */
-  | {
-      readonly kind: "program";
-      readonly name: string;
-      readonly path: string | null;
-      readonly searched: boolean;
-      readonly traced: boolean;
-    }
-  | ({ readonly kind: "listen" | "connect" } & Address)
+  | (Effect & { readonly atMs: number })
   | { readonly kind: "addon"; readonly path: string }
   | { readonly kind: "untracked"; readonly cause: string };
 
@@ -128,6 +139,20 @@ export function stampOf(
   kind: Kind,
 ): string {
   return kind === "file" ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : kind;
+}
+
+/** Node reads `NODE_OPTIONS` from an env file only if the variable is unset, and the tracer is about to set it. */
+export function nodeOptionsInFiles(words: readonly string[], folder: string): string | undefined {
+  const files = words.flatMap((word, index) => {
+    const [flag, attached] = /^--env-file(?:-if-exists)?(?:=(.*))?$/s.exec(word) ?? [];
+    return flag === undefined ? [] : [resolve(folder, attached ?? words[index + 1] ?? "")];
+  });
+  const found = files.filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  const variables: Record<string, string | undefined> = Object.assign(
+    {},
+    ...found.map((file) => parseEnv(readFileSync(file, "utf8"))),
+  );
+  return variables.NODE_OPTIONS;
 }
 
 /** The variables that put the tracer first in a Node process. */

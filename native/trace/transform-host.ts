@@ -1,4 +1,5 @@
-// Runs under a suite's own flags, and gives the text that its loaders make of a file, without evaluating it.
+// Runs under a suite's own flags, and gives the text that its loaders make of a file, without evaluating
+// the file. The preloads among those flags do run.
 
 import Module from "node:module";
 import { pathToFileURL } from "node:url";

@@ -38,6 +38,25 @@ play("reads, probes and listings", {
     test: `${scratch}fs.symlinkSync(here("d"), tmp + "/d");\nassert.equal(fs.readFileSync(tmp + "/d/x.txt", "utf8"), "one");`,
     steps: [fails({ "d/x.txt": "two" })],
   },
+  "through a link that the test points at two things in turn": {
+    files: { a: "a", b: "b" },
+    test: `${scratch}for (const name of ["a", "b"]) {
+  fs.symlinkSync(here(name), tmp + "/now");
+  assert.equal(fs.readFileSync(tmp + "/now", "utf8"), name);
+  fs.unlinkSync(tmp + "/now");
+}`,
+    steps: [fails({ b: "changed" })],
+  },
+  "a size by descriptor": {
+    files: { x: "x" },
+    test: `assert.equal(fs.fstatSync(fs.openSync(here("x"), "a")).size, 1);`,
+    steps: [fails({ x: "xx" })],
+  },
+  "a time by file handle": {
+    files: { x: "x" },
+    test: `const handle = await fs.promises.open(here("x"));\nassert.ok((await handle.stat()).mtimeMs);\nawait handle.close();`,
+    steps: [runs({ x: "x" }, /modification time/)],
+  },
   "up from a link": {
     files: { "d/e/keep": "", "d/x.txt": "one", "x.txt": "decoy", e: { link: "d/e" } },
     test: `assert.equal(fs.readFileSync(here("e") + "/../x.txt", "utf8"), "one");`,
@@ -115,6 +134,11 @@ fs.rmSync(here("a"), { recursive: true });`,
   "a folder that must be new": {
     test: `fs.mkdirSync(here("a"));\nfs.rmdirSync(here("a"));`,
     steps: [fails({ "a/y": "" })],
+  },
+  "a copy into a folder that is there": {
+    files: { "from/x": "one", "to/keep": "" },
+    test: `fs.cpSync(here("from"), here("to"), { recursive: true });\nassert.equal(fs.readFileSync(here("to/x"), "utf8"), "one");`,
+    steps: [fails({ "from/x": "two" })],
   },
   "a log that it appends to": { test: `fs.appendFileSync(here("log"), "x");`, steps: [skips({ log: "" })] },
   "the folder that it writes into": {

@@ -206,3 +206,34 @@ play(
   },
   withLoader,
 );
+
+play(
+  "a set-up that serves",
+  {
+    "is not repeated to ask the loader": {
+      files: { "m.mjs": "export default 1;" },
+      test: `import "./m.mjs";`,
+      fallback: /set-up that reaches beyond/,
+      steps: [runs({ "m.mjs": ["1;", "1; // One."] })],
+    },
+  },
+  {
+    script: "node --import ./register.mjs --import ./serve.mjs --test",
+    files: { ...loader, "serve.mjs": `import net from "node:net";\nnet.createServer().listen(0).unref();` },
+  },
+);
+
+play(
+  "TypeScript with no loader",
+  {
+    decorators: {
+      files: {
+        "tsconfig.json": `{ "compilerOptions": { "experimentalDecorators": true } }`,
+        "m.ts": "const mark = (target: any) => void (target.marked = 1);\n@mark\nexport class C {}",
+      },
+      test: `import { C } from "./m.ts";\nassert.equal((C as any).marked, 1);`,
+      steps: [skips({ "m.ts": ["target: any", "target: Function"] }), fails({ "m.ts": ["= 1", "= 2"] })],
+    },
+  },
+  { script: "echo no test specified", extension: "mts" },
+);

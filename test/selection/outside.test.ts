@@ -45,6 +45,51 @@ play("children, workers and what cannot be traced", {
     test: `${IMPORTS}assert.equal(String(cp.execFileSync("node", ["--env-file=" + here(".env"), "-p", "process.env.FROM_FILE"])), "1\\n");`,
     steps: [fails({ ".env": "FROM_FILE=2" })],
   },
+  "the entry that a child's Node finds for itself": {
+    files: {
+      "app/package.json": `{ "type": "module", "main": "a.js" }`,
+      "app/a.js": "",
+      "app/b.js": "process.exit(1)",
+    },
+    test: `${IMPORTS}cp.execFileSync("node", [here("app")]);`,
+    steps: [fails({ "app/package.json": ["a.js", "b.js"] })],
+  },
+  "a child that keeps links, behind a link that the test made": {
+    files: { "d/m.cjs": "" },
+    test: `${IMPORTS}const tmp = fs.mkdtempSync(here("tmp-"));
+fs.symlinkSync(here("d"), tmp + "/d");
+try { cp.execFileSync("node", ["--preserve-symlinks", "-r", tmp + "/d/m.cjs", "-e", "0"]); } finally { fs.rmSync(tmp, { recursive: true }); }`,
+    steps: [fails({ "d/m.cjs": "process.exit(1)" })],
+  },
+  "flags in a child's env file": {
+    files: { ".env": "NODE_OPTIONS=--expose-gc" },
+    test: `${IMPORTS}cp.execFileSync("node", ["--env-file", here(".env"), "-e", "gc()"]);`,
+    steps: [fails({ ".env": "" })],
+  },
+  "a child that is node:test's own runner": {
+    files: { "inner.cjs": "" },
+    test: `${IMPORTS}cp.execFileSync(process.execPath, ["--test", here("inner.cjs")], { env: {} });`,
+    always: process.version.startsWith("v20.") ? /hides its ES module resolver/ : undefined,
+    steps: [fails({ "inner.cjs": "process.exit(1)" })],
+  },
+  "a child that runs a script of package.json": {
+    test: `${IMPORTS}cp.spawnSync("node", ["--run", "none"]);`,
+    always: /node --run|left no trace/,
+  },
+  "an environment that inherits": {
+    test: `const env = Object.create(process.env);\nenv.INHERITS = "1";\nassert.deepEqual([env.INHERITS, process.env.INHERITS], ["1", undefined]);`,
+  },
+  "a module that looks for its caller": {
+    files: {
+      "m.cjs": `module.exports = new Error().stack.split("\\n").slice(2).find((line) => !line.includes("node:"));`,
+      "caller.cjs": `module.exports = require("./m.cjs");`,
+    },
+    test: `Error.stackTraceLimit = 30;\nassert.match(require("./caller.cjs"), /caller.cjs/);`,
+  },
+  "a test that spoils every JSON": {
+    test: `Object.prototype.toJSON = () => "x";`,
+    always: /without the tracer|no complete trace/,
+  },
   "the tracer does not show": {
     test: `${IMPORTS}const look = "JSON.stringify([process.env.NODE_OPTIONS, process.env.DEVER_TRACE, process.execArgv.length, Object.keys(require.cache)])";
 assert.equal(String(cp.execFileSync("node", ["-p", look])), "[null,null,2,[]]\\n");
@@ -95,7 +140,7 @@ socket.send("x", socket.address().port, "127.0.0.1", () => socket.close());`,
   "a way round fs": { test: `process.binding("fs");`, always: /process\.binding/ },
   "a clone of what the tracer wraps": {
     test: `structuredClone([[process.env]]);`,
-    always: /no complete trace/,
+    always: /ran without the tracer/,
   },
 });
 
@@ -131,7 +176,7 @@ play(
 );
 
 const named = (name: string, expression: string): Case => ({
-  env: { [name]: "one" },
+  env: { [name]: "one", UNREAD: "0" },
   test: `${IMPORTS}assert.equal(${expression}, "one");`,
   steps: [
     skips({}, { UNREAD: "1" }),
@@ -155,6 +200,11 @@ play("variables read by name", {
   "whether it is set": {
     test: `assert.ok(!("IS_SET" in process.env));`,
     steps: [{ env: { IS_SET: "" }, expect: "fails" }],
+  },
+  "a volatile one, after a listing": {
+    env: { GITHUB_SHA: "a" },
+    test: `Object.keys(process.env);\nassert.equal(Object.getOwnPropertyDescriptor(process.env, "GITHUB_SHA").value, "a");`,
+    steps: [{ env: { GITHUB_SHA: "b" }, expect: "fails" }],
   },
   "one that the test sets first": {
     test: `process.env.OWN = "x";\nassert.equal(process.env.OWN, "x");`,

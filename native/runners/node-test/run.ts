@@ -1,7 +1,7 @@
 // Runs one test file in the process that `node --test` would start for it.
 
 import { type Ending, runGroup } from "../../process/group.ts";
-import { forbidsTracing, tracedEnvironment } from "../../trace/records.ts";
+import { forbidsTracing, nodeOptionsInFiles, tracedEnvironment } from "../../trace/records.ts";
 import { Capture } from "../capture.ts";
 import { withoutOwnFrames } from "../place.ts";
 import type { Outcome, RunOptions } from "../runner.ts";
@@ -23,7 +23,7 @@ export interface TestProcess {
 
 export async function runTestFile(test: TestProcess, options: RunOptions): Promise<Outcome> {
   const { trace, namePattern, timeoutMs, signal, reaper } = options;
-  const { NODE_OPTIONS: nodeOptions } = test.environment;
+  const nodeOptions = test.environment.NODE_OPTIONS ?? nodeOptionsInFiles(test.flags, test.folder);
   const traced =
     trace && !forbidsTracing([...test.flags, nodeOptions ?? ""]) ? tracedEnvironment(nodeOptions, trace) : {};
   const results = new Results(test.root);

@@ -2,7 +2,7 @@
 
 import childProcess from "node:child_process";
 import threads from "node:worker_threads";
-import { forbidsTracing, type TraceSettings, tracedEnvironment } from "../records.ts";
+import { forbidsTracing, nodeOptionsInFiles, type TraceSettings, tracedEnvironment } from "../records.ts";
 import { observePresence, pathOf } from "./disk.ts";
 import { flushLog, record, untracked } from "./log.ts";
 import { apply, cwd, monotonicMs } from "./originals.ts";
@@ -83,7 +83,7 @@ function prepare(
   }
   const token = newToken();
   record({ kind: "child", token });
-  return tracedEnvironment(nodeOptions, { ...settings, role: "child", token });
+  return tracedEnvironment(nodeOptions ?? nodeOptionsInFiles(args, folder), { ...settings, role: "child", token });
 }
 
 function traceWorkers(settings: TraceSettings, inherited: TraceSettings): void {

@@ -1,8 +1,8 @@
 // Records which functions ran, from V8's precise coverage, and the code that loaders handed to V8.
 
-import type { TraceSettings } from "../records.ts";
+import { TRACER_SCRIPT, type TraceSettings } from "../records.ts";
 import { pathOf, statOf } from "./disk.ts";
-import { inspector, objectsOf, ownSession, post } from "./inspector.ts";
+import { objectsOf, post, session } from "./inspector.ts";
 import { isNew, record, recordOnce } from "./log.ts";
 import { isInstalled, mayHaveChangedCode } from "./modules.ts";
 import * as original from "./originals.ts";
@@ -22,15 +22,15 @@ let loadedOtherLanguage = false;
 export function startCoverage(settings: TraceSettings): void {
   traceFunctionText();
   if (!settings.coverage) lost = "it ran without coverage";
-  else if (!inspector) lost = "this Node has no inspector";
+  else if (!session) lost = "its process has no inspector";
   else if (original.variables.NODE_V8_COVERAGE) lost = SHARED;
-  if (lost !== undefined || !inspector) return;
+  if (lost !== undefined || !session) return;
 
   post("Profiler.enable");
   post("Profiler.startPreciseCoverage", { callCount: false, detailed: false });
   deverCanary();
   // Coverage belongs to the isolate, so a second session's start, take or stop erases what has been counted.
-  before(inspector.Session.prototype, "post", ([method]) => {
+  before(Object.getPrototypeOf(session), "post", ([method]) => {
     if (/^Profiler\.(\w+Coverage|disable)$/.test(String(method))) lost = SHARED;
   });
 }
@@ -38,7 +38,7 @@ export function startCoverage(settings: TraceSettings): void {
 /** Records what ran since the last call. Gives the reason if that cannot be known. */
 export function takeCoverage(settings: TraceSettings): string | undefined {
   const scripts = lost === undefined ? objectsOf(post("Profiler.takePreciseCoverage").result) : [];
-  const canaryRan = scripts.some((script) => ranFunctions(script).some(isCanary));
+  const canaryRan = ranFunctions(scripts.find(({ url }) => url === TRACER_SCRIPT)).some(isCanary);
   // A debugger from outside passes no patched function, but it too erases the canary's one call.
   if (lost === undefined && canaryRan === taken) lost = SHARED;
   taken = true;
@@ -66,21 +66,15 @@ function recordScript(script: Record<string, unknown>): void {
   record({ kind: "script", path, length, ranges });
 }
 
-function ranFunctions(script: Record<string, unknown>): Record<string, unknown>[] {
-  if (String(script.url).startsWith("node:") || isInstalledUrl(script.url)) return [];
-  return objectsOf(script.functions).filter((found) => objectsOf(found.ranges)[0]?.count !== 0);
-}
-
-/** The tracer is an installed package too, and its script holds the canary. */
-function isInstalledUrl(url: unknown): boolean {
-  return isInstalled(String(url)) && !String(url).endsWith("/tracer.cjs");
+function ranFunctions(script: Record<string, unknown> | undefined): Record<string, unknown>[] {
+  return objectsOf(script?.functions).filter((found) => objectsOf(found.ranges)[0]?.count !== 0);
 }
 
 /** The debugger lists every script with the hash of its text. It is slow to start, so only loaders pay for it. */
 function recordCode(folder: string): void {
   const scripts: Record<string, unknown>[] = [];
   const collect = ({ params }: { params: unknown }): void => void scripts.push(isObject(params) ? params : {});
-  ownSession()?.on("Debugger.scriptParsed", collect);
+  session?.on("Debugger.scriptParsed", collect);
   post("Debugger.enable");
   for (const { url, hash, scriptId } of scripts) {
     const path = projectPath(url);
@@ -90,7 +84,7 @@ function recordCode(folder: string): void {
     recordOnce({ kind: "code", path, hash });
   }
   post("Debugger.disable");
-  ownSession()?.off("Debugger.scriptParsed", collect);
+  session?.off("Debugger.scriptParsed", collect);
 }
 
 function writeAtomically(file: string, text: string): void {

@@ -7,6 +7,15 @@ import { isObject } from "./patch.ts";
 import * as original from "./originals.ts";
 
 const { basename, dirname, isAbsolute, join, monotonicMs, resolve, sep } = original;
+export interface Sighting {
+  readonly where: PathRecord;
+  readonly stats: Stats;
+}
+
+/** Then a module's path is real already, which saves a system call for each. */
+const LOADERS_RESOLVE_LINKS: boolean = !/preserve.symlinks/i.test(
+  [...process.execArgv, original.variables.NODE_OPTIONS, ...Object.keys(original.variables)].join(),
+);
 const QUIETLY = { throwIfNoEntry: false } as const;
 
 /** The absolute path that an argument of `fs` names. None for a descriptor, or for what `fs` itself will refuse. */
@@ -20,44 +29,49 @@ export function pathOf(argument: unknown): string | undefined {
   return resolve(realOf(whole.slice(0, up + 3)), whole.slice(up + 4));
 }
 
-export function observeRead(path: string, kind: ReadRecord["kind"] = "read", stats?: Stats): void {
-  if (!isNew(`${kind} ${path}`)) return;
-  const seen = stats ?? statOf(path);
-  record({
-    kind,
-    // Loaders resolve links before they read.
-    ...(kind === "load" ? { path, atMs: monotonicMs() } : about(path)),
-    stamp: seen ? stampOf(seen, kindOf(seen)) : "absent",
-    changedAtMs: seen?.isFile() ? seen.ctimeMs : 0,
-  });
+/** A read that is made now, or that a `stat` made earlier. */
+export function observeRead(path: string, kind: ReadRecord["kind"] = "read", earlier?: Sighting): void {
+  const where = earlier?.where ?? (kind === "load" && LOADERS_RESOLVE_LINKS ? about(path, path) : about(path));
+  if (!isFirst(kind, where)) return;
+  const seen = earlier?.stats ?? statOf(path);
+  const stamp = seen ? stampOf(seen, kindOf(seen)) : "absent";
+  record({ kind, ...where, stamp, changedAtMs: seen?.isFile() ? seen.ctimeMs : 0 });
 }
 
 export function observePresence(path: string): void {
-  if (isNew(`presence ${path}`)) record({ kind: "presence", ...about(path), seen: kindOf(statOf(path)) });
+  const where = about(path);
+  if (isFirst("presence", where)) record({ kind: "presence", ...where, seen: kindOf(statOf(path)) });
 }
 
 export function observeEntry(path: string): void {
-  if (!isNew(`entry ${path}`)) return;
+  const where = about(path, placeOf(path));
+  if (!isFirst("entry", where)) return;
   const stats = attempt(() => original.lstatSync(path, QUIETLY));
-  const seen = stats?.isSymbolicLink() ? "link" : kindOf(stats);
-  record({ kind: "entry", ...about(path, placeOf(path)), seen });
+  record({ kind: "entry", ...where, seen: stats?.isSymbolicLink() ? "link" : kindOf(stats) });
 }
 
 export function observeReal(path: string): void {
-  if (!isNew(`real ${path}`)) return;
-  record({ kind: "real", ...about(path), seen: attempt(() => original.realpathSync(path)) ?? null });
+  const where = about(path);
+  if (!isFirst("real", where)) return;
+  record({ kind: "real", ...where, seen: attempt(() => original.realpathSync(path)) ?? null });
 }
 
-export function observeModified(path: string, seen: number): void {
-  if (isNew(`modified ${path}`)) record({ kind: "modified", ...about(path), seen });
+export function observeModified({ where, stats }: Sighting): void {
+  if (isFirst("modified", where)) record({ kind: "modified", ...where, seen: stats.mtimeMs });
+}
+
+export function sight(path: string): Sighting | undefined {
+  const stats = statOf(path);
+  return stats && { where: about(path), stats };
 }
 
 /** `depth` says how much lies under the observation: this folder's names, all names below, or all files below too. */
 export function observeListing(path: string, depth: "folder" | "names" | "files"): void {
-  if (!isNew(`listing ${depth} ${path}`)) return;
+  const where = about(path);
+  if (!isFirst(`listing ${depth}`, where)) return;
   const entries = attempt(() => original.readdirSync(path, { withFileTypes: true }));
   const seen = entries?.map((entry) => [entry.name, entry.isSymbolicLink() ? "link" : kindOf(entry)] as const);
-  record({ kind: "listing", ...about(path), seen: seen ?? null });
+  record({ kind: "listing", ...where, seen: seen ?? null });
   if (depth === "folder") return;
   if (!entries && depth === "files") observeRead(path);
   for (const entry of entries ?? []) {
@@ -66,6 +80,15 @@ export function observeListing(path: string, depth: "folder" | "names" | "files"
     // A loop of links ends when the kernel refuses the path.
     if (entry.isDirectory() || entry.isSymbolicLink()) observeListing(child, depth);
     else if (depth === "files") observeRead(child);
+  }
+}
+
+/** Each file that a copy of `source` has put at or under `target`. */
+export function observeCopies(source: string, target: string): void {
+  const entries = attempt(() => original.readdirSync(source, { withFileTypes: true }));
+  if (!entries) observeWrite(placeOf(target));
+  for (const entry of entries ?? []) {
+    if (!entry.isSymbolicLink()) observeCopies(join(source, entry.name), join(target, entry.name));
   }
 }
 
@@ -91,6 +114,11 @@ export function realOf(path: string): string {
 export function placeOf(path: string): string {
   const parent = dirname(path);
   return parent === path ? path : join(realOf(parent), basename(path));
+}
+
+/** The real path is in the key, since a test may point one link at several things in turn. */
+function isFirst(sort: string, { path, real }: PathRecord): boolean {
+  return isNew(`${sort} ${path}\0${real}`);
 }
 
 function about(path: string, real: string = realOf(path)): PathRecord {

@@ -21,6 +21,10 @@ export function traceEscapes(): void {
   before(process, "binding", ([name]) => {
     if (!PLAIN_BINDINGS.has(String(name))) untracked(`calls process.binding("${String(name)}")`);
   });
+  before(process, "execve", () => untracked("calls process.execve"));
+  before(Module, "findPackageJSON", () =>
+    untracked("calls module.findPackageJSON, which searches out of the tracer's sight"),
+  );
   // Loading these costs time or prints a warning, so they are dealt with when the test asks for them.
   before(Module, "_load", ([name]) => noteBuiltin(name));
   before(process, "getBuiltinModule", ([name]) => noteBuiltin(name));

@@ -24,7 +24,9 @@ export function atVeryEnd(finish: () => void): void {
   const cover = (): void => {
     wrap(process, "emit", (original, self, args) => {
       const [event] = args;
-      if (event !== "exit" && event !== "beforeExit") return apply(original, self, args);
+      // Anyone can emit `exit`, and only Node sets `_exiting`.
+      if (event === "exit" ? !Reflect.get(process, "_exiting") : event !== "beforeExit")
+        return apply(original, self, args);
       let promised = false;
       const stopWatching = event === "exit" ? promiseHooks.onInit(() => (promised = true)) : undefined;
       depth += 1;

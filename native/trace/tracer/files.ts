@@ -14,9 +14,17 @@ type Rule = (path: string, args: readonly unknown[]) => ((result: unknown) => un
 const { O_APPEND, O_CREAT, O_EXCL, O_RDWR, O_TRUNC, O_WRONLY, X_OK, COPYFILE_EXCL } = fs.constants;
 
 let inside = false;
+/** The path that each descriptor was last opened with. */
+const opened = new Map<unknown, string>();
 
 const RULES: Readonly<Record<string, Rule>> = {
-  open: (path, args) => opens(path, args[1]),
+  open: (path, args) => {
+    const after = opens(path, args[1]);
+    return (result) => {
+      noteOpened(path, result);
+      return after ? after(result) : result;
+    };
+  },
   writeFile: (path, args) => opens(path, option(args[2], "flag") ?? "w"),
   appendFile: (path, args) => opens(path, option(args[2], "flag") ?? "a"),
   access: (path, args) =>
@@ -56,7 +64,13 @@ const RULES: Readonly<Record<string, Rule>> = {
   cp: (path, args) => {
     disk.observeListing(path, "files");
     const target = disk.pathOf(args[1]);
-    return target && !disk.statOf(target) ? makesFolder(target, [target, { recursive: true }]) : undefined;
+    if (target === undefined) return undefined;
+    const made = disk.statOf(target) ? undefined : makesFolder(target, [target, { recursive: true }]);
+    const copiesAll = !option(args[2], "filter") && option(args[2], "force") !== false;
+    return (result) => {
+      if (copiesAll) disk.observeCopies(path, target);
+      return made ? made(result) : result;
+    };
   },
   link: (path, args) => {
     disk.observeRead(path);
@@ -71,6 +85,8 @@ const RULES: Readonly<Record<string, Rule>> = {
 };
 
 export function traceFiles(): void {
+  // A filter is the test's own code, and so must stay in sight.
+  wrap(fs, "cpSync", (original, self, args) => (option(args[2], "filter") ? apply : unobserved)(original, self, args));
   for (const [name, rule] of Object.entries(RULES)) {
     wrap(fs, `${name}Sync`, synchronous(rule));
     if (name === "watch") wrap(fs, name, synchronous(rule));
@@ -88,6 +104,8 @@ export function traceFiles(): void {
   wrap(fs, "readFileSync", readsWholeFile);
   wrap(fs, "readFile", readsWholeFile);
   wrap(fs.promises, "readFile", readsWholeFile);
+  wrap(fs, "fstatSync", synchronous(watchStats));
+  wrap(fs, "fstat", withCallback(watchStats));
   before(process, "loadEnvFile", (args) => disk.observeRead(disk.pathOf(args[0] ?? ".env") ?? "/"));
   refuseEarlyGlob();
 }
@@ -122,7 +140,7 @@ function readsWholeFile(...[original, self, args]: Parameters<Wrapper>): unknown
 function observe(rule: Rule, args: readonly unknown[]): ((result: unknown) => unknown) | undefined {
   if (inside) return undefined;
   const after = safely(() => {
-    const path = disk.pathOf(args[0]);
+    const path = rule === watchStats ? opened.get(args[0]) : disk.pathOf(args[0]);
     return path === undefined ? undefined : rule(path, args);
   });
   return after ? (result) => safely(() => after(result)) ?? result : undefined;
@@ -167,6 +185,14 @@ function opens(path: string, flags: unknown): ReturnType<Rule> {
   if (bits & (O_TRUNC | O_EXCL)) return owns(disk.realOf(path));
   if (!(bits & O_WRONLY)) disk.observeRead(path);
   return bits & O_CREAT && !disk.statOf(path) ? ensures(path, path) : undefined;
+}
+
+function noteOpened(path: string, result: unknown): void {
+  opened.set(isObject(result) ? result.fd : result, path);
+  const stat = isObject(result) ? result.stat : undefined;
+  if (!isCallable(stat)) return;
+  const value = (...args: unknown[]): unknown => Promise.resolve(apply(stat, result, args)).then(watchStats(path));
+  Object.defineProperty(result, "stat", { value, writable: true, configurable: true });
 }
 
 function bitsOf(flags: string): number {

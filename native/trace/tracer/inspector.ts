@@ -4,22 +4,19 @@ import type { Session } from "node:inspector";
 import { apply } from "./originals.ts";
 import { isCallable, isObject } from "./patch.ts";
 
-type Inspector = typeof import("node:inspector");
+/** Absent in a Node built without the inspector, and in the parent process of `node --test`. */
+export const session: Session | undefined = connect();
 
-/** Absent in a Node built without it. */
-export const inspector: Inspector | undefined = process.features.inspector
-  ? process.getBuiltinModule("node:inspector")
-  : undefined;
+const originalPost: unknown = session && Reflect.get(session, "post");
 
-const originalPost: unknown = inspector && Reflect.get(inspector.Session.prototype, "post");
-let session: Session | undefined;
-
-export function ownSession(): Session | undefined {
-  if (!session && inspector) {
-    session = new inspector.Session();
-    session.connect();
+function connect(): Session | undefined {
+  try {
+    const opened = new (process.getBuiltinModule("node:inspector").Session)();
+    opened.connect();
+    return opened;
+  } catch {
+    return undefined;
   }
-  return session;
 }
 
 /** Gives an empty answer for a method that fails. */
@@ -28,7 +25,7 @@ export function post(method: string, parameters: object = {}): Record<string, un
   const done = (_: unknown, result: unknown): void => {
     if (isObject(result)) answer = result;
   };
-  if (isCallable(originalPost)) apply(originalPost, ownSession(), [method, parameters, done]);
+  if (isCallable(originalPost)) apply(originalPost, session, [method, parameters, done]);
   return answer;
 }
 

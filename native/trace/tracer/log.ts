@@ -1,6 +1,6 @@
 // This thread's log of trace records.
 
-import type { TraceRecord, TraceSettings } from "../records.ts";
+import type { Effect, TraceRecord, TraceSettings } from "../records.ts";
 import { join, monotonicMs, openSync, stringify, writeSync } from "./originals.ts";
 
 const written = new Set<string>();
@@ -31,6 +31,11 @@ export function isNew(key: string): boolean {
 
 export function recordOnce(entry: TraceRecord): void {
   if (isNew(stringify(entry))) record(entry);
+}
+
+/** As `recordOnce`, with the time of the first. */
+export function recordFirst(entry: Effect): void {
+  if (isNew(stringify(entry))) record({ ...entry, atMs: monotonicMs() });
 }
 
 export function untracked(cause: string): void {

@@ -4,7 +4,7 @@ import dns from "node:dns";
 import net from "node:net";
 import type { Address } from "../records.ts";
 import { pathOf } from "./disk.ts";
-import { recordOnce, untracked } from "./log.ts";
+import { recordFirst, untracked } from "./log.ts";
 import { apply } from "./originals.ts";
 import { before, isCallable, isObject, safely, wrap } from "./patch.ts";
 
@@ -12,21 +12,21 @@ const { isIP } = net;
 
 export function traceNetwork(): void {
   // TLS, HTTP, HTTP/2 and `fetch` all connect through this.
-  before(net.Socket.prototype, "connect", (args) => recordOnce({ kind: "connect", ...destination(args) }));
+  before(net.Socket.prototype, "connect", (args) => recordFirst({ kind: "connect", ...destination(args) }));
   const address: unknown = Reflect.get(net.Server.prototype, "address");
   wrap(net.Server.prototype, "_listen2", (original, self, args) => {
     const result = apply(original, self, args);
     safely(() => {
       const bound = isCallable(address) ? apply(address, self, []) : undefined;
-      if (typeof bound === "string") recordOnce({ kind: "listen", path: socketPath(bound) });
-      else if (isObject(bound)) recordOnce({ kind: "listen", host: String(bound.address), port: Number(bound.port) });
+      if (typeof bound === "string") recordFirst({ kind: "listen", path: socketPath(bound) });
+      else if (isObject(bound)) recordFirst({ kind: "listen", host: String(bound.address), port: Number(bound.port) });
     });
     return result;
   });
 
   for (const owner of [dns, dns.promises]) {
     before(owner, "lookup", ([host]) => {
-      if (typeof host === "string" && host && !isIP(host)) recordOnce({ kind: "connect", host });
+      if (typeof host === "string" && host && !isIP(host)) recordFirst({ kind: "connect", host });
     });
     for (const resolver of [owner, owner.Resolver.prototype]) {
       for (const name of Object.getOwnPropertyNames(resolver)) {

@@ -1,7 +1,7 @@
 // Tells whether a command runs Node, which can be traced, or some other program.
 
 import { observePresence, observeRead, realOf, statOf } from "./disk.ts";
-import { recordOnce } from "./log.ts";
+import { recordFirst, untracked } from "./log.ts";
 import * as original from "./originals.ts";
 
 export interface Command {
@@ -35,9 +35,11 @@ export function observeProgram(command: Command): boolean {
   const interpreter = searchedNode ?? namedNode;
   const traced = isNode || interpreter !== undefined;
   const searched = !file.includes("/") && command.searchPath === callersPath;
-  recordOnce({ kind: "program", name: file, path, searched, traced });
+  recordFirst({ kind: "program", name: file, path, searched, traced });
   if (path !== null && !isNode) observeRead(path);
   if (interpreter !== undefined) return observeProgram({ ...command, file: interpreter, args: [] });
+  if (isNode && args.some((word) => /(^|\s)--run\b/.test(word)))
+    untracked("starts `node --run`, whose shell cannot be traced");
   // Node answers these before any preload.
   return isNode && !/^(-v|--version|-h|--help|--v8-options)$/.test(args[0] ?? "");
 }

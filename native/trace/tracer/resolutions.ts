@@ -9,7 +9,7 @@ import { scopedVariable } from "./inspector.ts";
 import { unobserved } from "./files.ts";
 import { isNew, record, untracked } from "./log.ts";
 import { unusualExtensions } from "./modules.ts";
-import { cwd, dirname, isAbsolute, join, monotonicMs, resolve, variables } from "./originals.ts";
+import { apply, cwd, dirname, isAbsolute, join, monotonicMs, resolve, variables } from "./originals.ts";
 import { before, type Callable, isCallable, isObject, safely, wrap } from "./patch.ts";
 
 /** How `resolve-hook.js` reaches this module on the hooks thread. */
@@ -29,6 +29,14 @@ export function traceResolutions(settings: TraceSettings, hasLoaderFlag: boolean
     } finally {
       safely(() => noteRequire(args, result));
     }
+  });
+
+  // Node finds the file that it is started with through this alone.
+  wrap(Module, "_findPath", (original, self, args) => {
+    if (!args[2]) return apply(original, self, args);
+    const result = unobserved(original, self, args);
+    safely(() => noteRequire([args[0]], result));
+    return result;
   });
 
   const hookUrl = pathToFileURL(join(dirname(settings.tracerPath), "resolve-hook.js"));
@@ -64,7 +72,7 @@ function traceInsideLoader(): void {
   const loader = scopedVariable(register, "ModuleLoader");
   const prototype: unknown = isCallable(loader) ? loader.prototype : undefined;
   if (!isObject(prototype) || !isCallable(prototype.defaultResolve)) {
-    untracked("runs on a Node whose ES module resolver cannot be observed");
+    untracked("starts Node in a way that hides its ES module resolver, such as `node --test`");
     return;
   }
   wrap(prototype, "defaultResolve", (original, self, args) => {

@@ -1,6 +1,6 @@
 // Observes a file's size, mode or times only if the caller of `stat` looks at them.
 
-import { observeModified, observeRead, statOf } from "./disk.ts";
+import { observeModified, observeRead, sight } from "./disk.ts";
 import { isLoading } from "./modules.ts";
 import { isCallable, isObject, safely } from "./patch.ts";
 
@@ -9,24 +9,23 @@ import { isCallable, isObject, safely } from "./patch.ts";
  * in those files run the test.
  */
 export function watchStats(path: string): (result: unknown) => unknown {
-  const seen = statOf(path);
+  const seen = sight(path);
   // A compile cache keys on the times of the module that it is loading, and that module's code is observed anyway.
   if (!seen || isLoading(path)) return (result) => result;
 
   const observe = (key: PropertyKey): void => {
     if (typeof key !== "string") return;
-    if (/^(size|blocks|mode)$/.test(key) && seen.isFile()) observeRead(path, "read", seen);
-    if (/^(mtime|ctime|birthtime)/.test(key)) {
-      if (seen.isFile()) observeRead(path, "read", seen);
-      observeModified(path, seen.mtimeMs);
-    }
+    const isTime = /^(mtime|ctime|birthtime)/.test(key);
+    if ((isTime || /^(size|blocks|mode)$/.test(key)) && seen.stats.isFile()) observeRead(path, "read", seen);
+    if (isTime) observeModified(seen);
   };
   const handler: ProxyHandler<Record<PropertyKey, unknown>> = {
     get(stats, key) {
       safely(() => observe(key));
       const value = stats[key];
       // `isFile` and its kin read `mode` themselves.
-      return isCallable(value) && typeof key === "string" && key.startsWith("is") ? value.bind(stats) : value;
+      const asksKind = typeof key === "string" && key.startsWith("is") && !Object.hasOwn(stats, key);
+      return asksKind && isCallable(value) ? value.bind(stats) : value;
     },
   };
   return (result) => (isObject(result) ? new Proxy(result, handler) : result);

@@ -10,8 +10,8 @@ const NODE_ITSELF = /^node:(child_process|internal\/(worker|cluster\/primary|tes
 
 const assigned = new Set<string>();
 
-/** A copy lists the names, then reads them in that order. */
-let copy: { readonly names: readonly string[]; next: number; readonly byNode: boolean } | undefined;
+/** A copy lists the names, then in that order asks for the descriptor of each and reads it. */
+let copy: { readonly names: readonly string[]; next: number; described: number; readonly byNode: boolean } | undefined;
 
 /** `util.inspect` skips a proxy's traps and looks at its target, so the target holds nothing but this. */
 const target = { [Symbol.for("nodejs.util.inspect.custom")]: (): object => ({ ...traced }) };
@@ -29,11 +29,16 @@ const traced: NodeJS.ProcessEnv = new Proxy<NodeJS.ProcessEnv>(target, {
     return Reflect.has(variables, name);
   },
   getOwnPropertyDescriptor(_, name) {
-    if (!isBeingCopied(name)) observeByName(name);
+    if (copy?.names[copy.described] === name) copy.described += 1;
+    else observeByName(name);
     return Reflect.getOwnPropertyDescriptor(variables, name);
   },
   ownKeys: listNames,
-  set: (_, name, value) => assign(name, Reflect.set(variables, name, value)),
+  // Another receiver is an object that inherits from the environment, and gets a property of its own.
+  set: (_, name, value, receiver) =>
+    Object.getPrototypeOf(receiver) === Object.getPrototypeOf(variables)
+      ? assign(name, Reflect.set(variables, name, value))
+      : Reflect.set({}, name, value, receiver),
   defineProperty: (_, name, descriptor) => assign(name, Reflect.defineProperty(variables, name, descriptor)),
   deleteProperty: (_, name) => assign(name, Reflect.deleteProperty(variables, name)),
   getPrototypeOf: () => Reflect.getPrototypeOf(variables),
@@ -77,13 +82,9 @@ function observeVariable(name: string, copied: boolean): void {
 
 function listNames(): string[] {
   const names = Object.keys(variables);
-  copy = { names, next: 0, byNode: NODE_ITSELF.test(callerOf(listNames)) };
+  copy = { names, next: 0, described: 0, byNode: NODE_ITSELF.test(callerOf(listNames)) };
   if (!copy.byNode && isNew("environment")) record({ kind: "environment" });
   return names;
-}
-
-function isBeingCopied(name: PropertyKey): boolean {
-  return typeof name === "string" && copy !== undefined && copy.names.includes(name, copy.next);
 }
 
 function assign(name: PropertyKey, done: boolean): boolean {
