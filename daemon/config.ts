@@ -7,7 +7,7 @@ import picomatch from "picomatch";
 import * as z from "zod";
 import { Failure } from "../native/failure.ts";
 
-const RUNNERS = ["node"] as const;
+const RUNNERS = ["node", "vitest"] as const;
 const PRECISIONS = ["function", "module", "bytes"] as const;
 const VERSION = 1;
 const MAX_TIMER_MS = 2 ** 31 - 1;

@@ -52,7 +52,7 @@ export class Housekeeping {
 
   async #shed(): Promise<void> {
     // A host's footprint is made of parts that no verdict holds.
-    await this.#workspace.stopHosts();
+    await this.#workspace.hosts.stop();
     this.#workspace.forget();
     this.#store.clearMemos();
   }

@@ -9,12 +9,15 @@ import { killGroup } from "../native/process/kill.ts";
 import type { Outcome } from "../native/runners/runner.ts";
 import { readLogs, recordsOf, type Thread } from "../native/trace/logs.ts";
 import { observeTest } from "./footprint/test.ts";
+import type { Lease } from "./hosts/lease.ts";
 import { type OpenSuite, type Request, selectionKey } from "./suite.ts";
 
 export interface JudgeOptions {
   readonly namePattern: string | undefined;
   readonly slot: number;
   readonly signal: AbortSignal;
+  /** For a runner that runs its files in its host. */
+  readonly lease: Lease | undefined;
 }
 
 export interface Attempt {
@@ -42,7 +45,9 @@ export async function runTest(
   const { status, problems, stderr } = first.outcome;
   if (status === "timeout" && coverage) return attempt(request, suite, test, options, "modules");
   const mayBeProxy =
-    status === "failed" && [stderr, ...problems.map(({ message }) => message)].some((text) => CLONE_ERROR.test(text));
+    status === "failed" &&
+    !options.lease &&
+    [stderr, ...problems.map(({ message }) => message)].some((text) => CLONE_ERROR.test(text));
   return mayBeProxy ? attempt(request, suite, test, options, "none") : first;
 }
 
@@ -83,10 +88,8 @@ export async function recordVerdict(
   );
   // A timeout says as much of the machine as of the test, and inputs that moved were not the same inputs.
   const comparable = outcome.status !== "timeout" && !footprint.moved;
-  const flaky =
-    comparable &&
-    holding.some(({ status }) => status !== (passed ? "passed" : "failed")) &&
-    (passed || contradiction === "flaky");
+  const contradicts = comparable && holding.some(({ status }) => status !== (passed ? "passed" : "failed"));
+  const flaky = passed ? contradicts || outcome.retried === true : contradicts && contradiction === "flaky";
   const superseded = new Set(unchanged.map(digestOf));
   const revise = (older: Verdict): Verdict | undefined => {
     if (!superseded.has(digestOf(older))) return older;
@@ -110,8 +113,12 @@ async function attempt(
   options: JudgeOptions,
   tracing: "functions" | "modules" | "none",
 ): Promise<Attempt> {
+  const { run } = suite.runner;
+  if (options.lease)
+    return options.lease.run(test, { ...options, coverage: tracing === "functions", timeoutMs: suite.timeoutMs });
+  if (!run) throw new Error("A runner that runs files in its host needs a lease");
   const trace = tracing === "none" ? undefined : workspace.newTrace("test", tracing === "functions");
-  const running = suite.runner.run(test, { ...options, trace, timeoutMs: suite.timeoutMs, reaper: workspace.reaper });
+  const running = run(test, { ...options, trace, timeoutMs: suite.timeoutMs, reaper: workspace.reaper });
   await running.catch(() => {});
   const threads = trace ? readLogs(trace.folder) : [];
   for (const { pid } of recordsOf(threads, "detached")) killGroup(pid);

@@ -5,6 +5,7 @@ import type { RootPath } from "../compiler-db/queries/disk.ts";
 import type { Reason } from "../compiler-db/queries/reasons.ts";
 import type { Outcome } from "../native/runners/runner.ts";
 import { declaredFor } from "./declared.ts";
+import { Lease } from "./hosts/lease.ts";
 import { type Contradiction, isFiltered, recordVerdict, runTest } from "./judge.ts";
 import { placeProblems } from "./place-problems.ts";
 import type { FileResult, Progress } from "./protocol/reports.ts";
@@ -36,13 +37,17 @@ export async function runFiles(
   const signal = AbortSignal.any([request.signal, stop.signal]);
   setMaxListeners(0, signal);
   const results = new Map<RootPath, FileResult>();
+  const tests = chosen.map(({ test }) => test);
+  const lease = suite.runner.run ? undefined : new Lease(request.workspace, suite.setup, tests);
   let recording: Promise<void> = Promise.resolve();
 
   const run = async ({ test, reason }: Chosen, slot: number): Promise<void> => {
     emit({ kind: "file-start", path: test });
-    const attempt = await runTest(request, suite, test, { namePattern, slot, signal }).catch((error: unknown) => {
-      if (!signal.aborted) throw error;
-    });
+    const attempt = await runTest(request, suite, test, { namePattern, slot, signal, lease }).catch(
+      (error: unknown) => {
+        if (!signal.aborted) throw error;
+      },
+    );
     emit({ kind: "file-end", path: test, status: attempt ? statusOf(attempt.outcome) : "not-run" });
     if (!attempt) return;
     const result = resultOf(test, reason, attempt.outcome);
@@ -67,9 +72,9 @@ export async function runFiles(
     run: (slot: number) => run(each, slot),
   }));
   try {
-    await schedule(work, settings.jobs ?? suite.runner.jobs, signal);
+    await schedule(work, settings.jobs ?? suite.jobs, signal);
   } finally {
-    await recording;
+    await recording.finally(() => lease?.release());
   }
   request.signal.throwIfAborted();
   for (const [test, result] of results) {

@@ -2,7 +2,7 @@
 
 import { Failure } from "../native/failure.ts";
 import { describeEnding, runGroup } from "../native/process/group.ts";
-import type { RunnerStage, StepStage } from "../native/script/index.ts";
+import type { ExpandedRunner, RunnerStage, StepStage } from "../native/script/index.ts";
 import type { SuitePlan } from "./plan.ts";
 import type { FileResult, Progress, StepResult, TestReport } from "./protocol/reports.ts";
 import { notRun } from "./run-files.ts";
@@ -24,6 +24,7 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
   const notices = new Set<string>();
   const leftovers: (() => void)[] = [];
   let ok = true;
+  let ranWhole = false;
   try {
     for (const suitePlan of request.plan.suites) {
       for (const notice of suitePlan.notices) notices.add(notice);
@@ -33,13 +34,20 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
           stage.kind === "skipped" || (stage.needs.every((index) => passed[index]) && (ok || !settings.bail));
         if (stage.kind === "runner") {
           const suite = reached ? await openSuite(request, suitePlan, stage) : undefined;
-          const results = suite ? await settings.runSuite(suite) : await heldBack(request, suitePlan, stage);
           for (const notice of suite?.notices ?? []) notices.add(notice);
+          const whole = suite?.whole && (await runStep(request, stage.label, suite.whole, settings.emit, leftovers));
+          const results = whole
+            ? []
+            : suite
+              ? await settings.runSuite(suite)
+              : await heldBack(request, suitePlan, stage);
           files.push(...results);
-          passed.push(reached && results.every(({ status }) => status === "passed"));
+          if (whole) steps.push(whole);
+          ranWhole ||= whole !== undefined;
+          passed.push(reached && [...results, ...(whole ? [whole] : [])].every(({ status }) => status === "passed"));
           ok &&= passed.at(-1) === true;
         } else if (stage.kind === "step" && reached && settings.steps && request.plan.config.steps) {
-          const result = await runStep(request, stage, settings.emit, leftovers);
+          const result = await runStep(request, stage.label, commandOf(request, stage), settings.emit, leftovers);
           steps.push(result);
           passed.push(result.status === "passed");
           ok &&= result.status === "passed" || !stage.fatal;
@@ -53,7 +61,7 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
   } finally {
     for (const end of leftovers) end();
   }
-  if (ok)
+  if (ok && !ranWhole)
     requireTests(
       request,
       files.map(({ path }) => path),
@@ -66,20 +74,25 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
   };
 }
 
+function commandOf(request: Request, { command, script }: StepStage): ExpandedRunner {
+  const words = [process.platform === "win32" ? "sh" : "/bin/sh", "-c", command];
+  return { words, folder: request.workspace.root, environment: environmentFor(request, script) };
+}
+
 async function runStep(
   request: Request,
-  stage: StepStage,
+  label: string,
+  { words: [file = "", ...rest], folder, environment }: ExpandedRunner,
   emit: ScriptSettings["emit"],
   leftovers: (() => void)[],
 ): Promise<StepResult> {
   const { workspace, signal } = request;
-  const { label } = stage;
   emit({ kind: "step-start", label });
   const ending = await runGroup({
-    file: process.platform === "win32" ? "sh" : "/bin/sh",
-    arguments: ["-c", stage.command],
-    folder: workspace.root,
-    environment: environmentFor(request, stage.script),
+    file,
+    arguments: rest,
+    folder,
+    environment,
     stdin: "ignore",
     signal,
     reaper: workspace.reaper,

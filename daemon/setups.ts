@@ -5,13 +5,14 @@ import { type Binding, type Digest, digestBytes, digestOf, provide } from "../co
 import { type Setup, setup } from "../compiler-db/queries/footprint.ts";
 import { toRootPath } from "../native/paths.ts";
 import type { NodeBinary } from "../native/process/node.ts";
+import type { HostLaunch } from "../native/runners/runner.ts";
 import { Recent } from "./recent.ts";
 import { isVolatile } from "./volatile.ts";
 
 /** How a suite's processes start. The variables' values stay here, in memory. */
 export interface Launch {
   readonly node: NodeBinary;
-  readonly loaderFlags: readonly string[];
+  readonly host: HostLaunch;
   readonly folder: string;
   readonly environment: Readonly<Record<string, string>>;
 }

@@ -2,13 +2,13 @@
 
 import { resolve } from "node:path";
 import type { Context } from "../compiler-db/engine/index.ts";
-import { discovery } from "../compiler-db/queries/discovery.ts";
+import { discovery, type SuiteListing, suiteListing } from "../compiler-db/queries/discovery.ts";
 import type { RootPath } from "../compiler-db/queries/disk.ts";
 import { type Decision, decide, selection, type SelectionKey } from "../compiler-db/queries/selection.ts";
 import { Failure } from "../native/failure.ts";
 import { toRootPath } from "../native/paths.ts";
 import type { RunnerSuite } from "../native/runners/runner.ts";
-import { expandRunner, type RunnerStage, scriptEnvironment } from "../native/script/index.ts";
+import { type ExpandedRunner, expandRunner, type RunnerStage, scriptEnvironment } from "../native/script/index.ts";
 import type { Config } from "./config.ts";
 import { declaredFor, matchesAny } from "./declared.ts";
 import { type Plan, runnerFor, type SuitePlan } from "./plan.ts";
@@ -33,6 +33,10 @@ export interface OpenSuite {
   readonly timeoutMs: number;
   /** Those in the command's scope, sorted. */
   readonly tests: readonly RootPath[];
+  /** The runner's own limit. */
+  readonly jobs: number;
+  /** The command to run in place of the tests, where they cannot be judged one by one. */
+  readonly whole: ExpandedRunner | undefined;
   readonly notices: readonly string[];
 }
 
@@ -62,12 +66,14 @@ export async function openSuite(request: Request, suitePlan: SuitePlan, stage: R
   const { config } = plan;
   const launch = {
     node: runner.node,
-    loaderFlags: runner.loaderFlags,
+    host: runner.host,
     folder: expanded.folder,
     environment: runner.environment,
   };
   const setup = workspace.setups.add(launch, { ...runner.conditions, runner: adapter.name }, config.env.ignore);
-  const all = await workspace.database.read((context) => listTests(context, suitePlan, runner), { signal });
+  const listing = await workspace.database.read((context) => listTests(context, suitePlan, runner, setup), { signal });
+  const all = listing.kind === "files" ? listing.tests : [];
+  const command = { ...expanded, words: [...expanded.words, ...scope.runnerArguments] };
   const wanted = scope.paths.map((path) => givenPath(request, path));
   const suite: OpenSuite = {
     runner,
@@ -75,7 +81,10 @@ export async function openSuite(request: Request, suitePlan: SuitePlan, stage: R
     config,
     timeoutMs: scope.timeoutMs ?? runner.timeoutMs ?? config.timeoutMs,
     tests: wanted.length === 0 ? all : all.filter((test) => wanted.some((path) => covers(path, test))),
-    notices: runner.notices,
+    jobs: listing.kind === "files" ? listing.jobs : 1,
+    whole: listing.kind === "whole" ? command : undefined,
+    notices:
+      listing.kind === "whole" ? [`\`${stage.label}\` runs as a whole every time: ${listing.why}.`] : runner.notices,
   };
   request.onOpen?.(suite);
   return suite;
@@ -145,11 +154,19 @@ export function givenPath({ workspace, caller }: Pick<Request, "workspace" | "ca
   return toRootPath(workspace.root, resolve(caller.folder, path));
 }
 
-async function listTests(context: Context, { suite }: SuitePlan, runner: RunnerSuite): Promise<readonly RootPath[]> {
+async function listTests(
+  context: Context,
+  { suite }: SuitePlan,
+  runner: RunnerSuite,
+  setup: KnownSetup,
+): Promise<SuiteListing> {
   const searches = [{ folder: ".", globs: suite.include, hidden: false, followsLinks: false }];
-  const found =
-    suite.include.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : await runner.list(context);
-  return found.filter((test) => !matchesAny(suite.exclude, test));
+  const included = suite.include.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : undefined;
+  const listing = await (runner.list?.(context, included) ?? context.get(suiteListing, setup.digest));
+  if (listing.kind === "whole") return listing;
+  // A host can run only the files that its runner has listed.
+  const wanted = new Set(included ?? listing.tests);
+  return { ...listing, tests: listing.tests.filter((test) => wanted.has(test) && !matchesAny(suite.exclude, test)) };
 }
 
 function covers(path: RootPath, test: RootPath): boolean {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { type AnyDefinition, type Binding, Database, execute, read, type Store } from "../compiler-db/engine/index.ts";
 import { plainCode, transformedCode } from "../compiler-db/queries/code.ts";
 import type { Description } from "../compiler-db/queries/description.ts";
+import { suiteListing } from "../compiler-db/queries/discovery.ts";
 import { content } from "../compiler-db/queries/disk.ts";
 import { definitions } from "../compiler-db/queries/registry.ts";
 import { Parser } from "../native/oxc/parser.ts";
@@ -12,11 +13,12 @@ import { entryPath } from "../native/process/entry.ts";
 import { Reaper } from "../native/process/reaper.ts";
 import type { Role, TraceSettings } from "../native/trace/records.ts";
 import { Disk } from "./disk.ts";
+import { Hosts } from "./hosts/hosts.ts";
+import { listSuite, transform } from "./hosts/questions.ts";
 import { Setups } from "./setups.ts";
 import { readSource } from "./source.ts";
 import { staticBindings } from "./static-bindings.ts";
 import { Times } from "./times.ts";
-import { Transforms } from "./transforms.ts";
 import { VerdictStore } from "./verdict-store.ts";
 
 export interface WorkspaceOptions {
@@ -35,13 +37,13 @@ export class Workspace {
   readonly verdicts: VerdictStore;
   readonly setups: Setups;
   readonly reaper: Reaper = new Reaper();
+  readonly hosts: Hosts = new Hosts(this);
   /** Where tracers leave the code that loaders made. */
   readonly codeFolder: string;
   /** False while no command is at work: saving a file must not run a suite's preloads. */
   mayRunUserCode = true;
   readonly #scratchFolder: string;
   readonly #times: Times;
-  readonly #transforms: Transforms = new Transforms(this);
   readonly #parsers = new Map<string, Parser>();
 
   constructor({ root, store, scratchFolder, extra }: WorkspaceOptions) {
@@ -67,7 +69,8 @@ export class Workspace {
           if (typeof file === "string") return { value: { kind: "opaque", cause: file } as const };
           return { value: await this.describe(file.text, nodeVersion), reads: [read(content, path, file.content)] };
         }),
-        execute(transformedCode, async (key, context) => ({ value: await this.#transforms.describe(context, key) })),
+        execute(transformedCode, async (key, context) => ({ value: await transform(this, context, key) })),
+        execute(suiteListing, async (key, context) => ({ value: await listSuite(this, context, key) })),
         ...(extra?.bindings ?? []),
       ],
     });
@@ -103,14 +106,9 @@ export class Workspace {
     return { folder, codeFolder: this.codeFolder, tracerPath: entryPath("tracer.cjs"), role, coverage, token: role };
   }
 
-  /** Ends the hosts. They start again when needed. */
-  stopHosts(): Promise<void> {
-    return this.#transforms.stop();
-  }
-
   async close(): Promise<void> {
     const parsers = [...this.#parsers.values()];
-    await Promise.all([this.stopHosts(), this.reaper.stop(), ...parsers.map((parser) => parser.stop())]);
+    await Promise.all([this.hosts.stop(), this.reaper.stop(), ...parsers.map((parser) => parser.stop())]);
     this.database.flush();
   }
 

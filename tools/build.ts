@@ -23,6 +23,8 @@ const bundles: Readonly<Record<string, readonly [source: string, options: BuildO
   "transform-host.js": ["native/trace/transform-host.ts", installed],
   "transform-hooks.js": ["native/trace/transform-hooks.ts", installed],
   "resolve-hook.js": ["native/trace/resolve-hook.ts", installed],
+  "vitest-host.js": ["native/runners/vitest/host.ts", installed],
+  "vitest-shim.cjs": ["native/runners/vitest/shim.ts", standalone],
   "reaper.cjs": ["native/process/reaper-main.ts", standalone],
   "tracer.cjs": ["native/trace/tracer/main.ts", standalone],
   "client.cjs": [

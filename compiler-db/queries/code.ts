@@ -8,7 +8,7 @@ import { setup } from "./footprint.ts";
 export interface CodeKey {
   readonly path: RootPath;
   /** Null for a file that runs as it is written. */
-  readonly loader: "require" | "import" | null;
+  readonly loader: string | null;
   readonly setup: Digest;
 }
 

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { type Context, defineQuery } from "../engine/index.ts";
+import { type Context, type Digest, defineExternal, defineQuery } from "../engine/index.ts";
 import { listing, type RootPath } from "./disk.ts";
 import { globMatcher, splitGlobs } from "./globs.ts";
 import { locate } from "./locate.ts";
@@ -25,6 +25,15 @@ export interface DiscoveryKey {
 
 /** Never entered, unless a glob names one before its first wildcard. */
 const SKIPPED = new Set(["node_modules", ".git"]);
+
+/** What a runner says of a suite, once it has read its configuration. */
+export type SuiteListing =
+  | { readonly kind: "files"; readonly tests: readonly RootPath[]; readonly jobs: number }
+  /** Its files cannot be judged one by one, so its command runs as it is. */
+  | { readonly kind: "whole"; readonly why: string };
+
+/** By setup. */
+export const suiteListing = defineExternal<Digest, SuiteListing>({ name: "suite-listing" });
 
 export const discovery = defineQuery<DiscoveryKey, readonly RootPath[]>({
   name: "discovery",

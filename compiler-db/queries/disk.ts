@@ -1,6 +1,7 @@
 // The inputs that stand for the disk.
 
 import { type Digest, defineInput } from "../engine/index.ts";
+import { isInstalled } from "./paths.ts";
 
 /**
  * A normal path relative to the project's root, with `/`. The root is `.`, and a neighbour starts with `../`.
@@ -33,11 +34,6 @@ export const text = defineInput<RootPath, string | null>({ name: "text", durabil
 
 /** Where the root is. Only path arithmetic above the root may read it, and no value may hold it. */
 export const root = defineInput<null, string>({ name: "root", durability: "high" });
-
-/** Whether a path lies inside an installed package. */
-export function isInstalled(path: RootPath): boolean {
-  return path.startsWith("node_modules/") || path.includes("/node_modules/");
-}
 
 // The `node_modules` folder itself counts, since every path inside it is located through it.
 function durability(path: RootPath): "low" | "high" {

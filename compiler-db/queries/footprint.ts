@@ -32,8 +32,8 @@ export interface ModulePart {
   readonly path: RootPath;
   /** The file's state. While that is the same, nothing need be parsed. */
   readonly state: string;
-  /** How it was loaded, if a loader may have changed it on the way. */
-  readonly loader: "require" | "import" | null;
+  /** What the suite's host must be told to transform it again, if it did not run as it is written. */
+  readonly loader: string | null;
   /** All of its code, where the executed functions are not known. */
   readonly whole: Digest | null;
   readonly executed: readonly NodeObservation[];

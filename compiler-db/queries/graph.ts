@@ -1,7 +1,8 @@
 // All that a file can reach through imports: the floor for selection where no test has run.
 
 import { type AnyDefinition, type Context, defineQuery } from "../engine/index.ts";
-import { isInstalled, type RootPath } from "./disk.ts";
+import type { RootPath } from "./disk.ts";
+import { isInstalled } from "./paths.ts";
 import { type Edge, imports, parse } from "./imports.ts";
 import { locate } from "./locate.ts";
 import { resolve } from "./resolve.ts";

@@ -2,7 +2,8 @@
 
 import { posix } from "node:path";
 import { type Context, defineExternal, defineQuery } from "../engine/index.ts";
-import { isInstalled, type RootPath } from "./disk.ts";
+import type { RootPath } from "./disk.ts";
+import { isInstalled } from "./paths.ts";
 import { locate } from "./locate.ts";
 import { type Resolution, resolve } from "./resolve.ts";
 

@@ -51,3 +51,8 @@ export function childOf(folder: RootPath, name: string): RootPath | undefined {
 function topFolder(absolute: string): string | undefined {
   return absolute.split("/", 2)[1];
 }
+
+/** Whether a path lies inside an installed package. */
+export function isInstalled(path: RootPath): boolean {
+  return path.startsWith("node_modules/") || path.includes("/node_modules/");
+}

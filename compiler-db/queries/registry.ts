@@ -3,7 +3,7 @@
 import type { AnyDefinition } from "../engine/index.ts";
 import { diskChanges, setupChanges } from "./changes.ts";
 import { descriptor, plainCode, transformedCode } from "./code.ts";
-import { discovery } from "./discovery.ts";
+import { discovery, suiteListing } from "./discovery.ts";
 import { content, entry, listing, root, text } from "./disk.ts";
 import { modified, part, setup, verdicts } from "./footprint.ts";
 import { graphQueries } from "./graph.ts";
@@ -26,6 +26,7 @@ export const definitions: readonly AnyDefinition[] = [
   transformedCode,
   descriptor,
   discovery,
+  suiteListing,
   diskChanges,
   setupChanges,
   selection,

@@ -2,7 +2,8 @@
 
 import { posix } from "node:path";
 import { type Context, defineExternal } from "../engine/index.ts";
-import { isInstalled, type RootPath } from "./disk.ts";
+import type { RootPath } from "./disk.ts";
+import { isInstalled } from "./paths.ts";
 import { manifest } from "./manifest.ts";
 import { trail, type TrailKey } from "./trail.ts";
 import { nearestTsconfig, tsconfig } from "./tsconfig.ts";

@@ -5,10 +5,12 @@ import { decideAll, openAllSuites, type Request, requireTests } from "../suite.t
 
 export async function affected(request: Request): Promise<AffectedReport> {
   const suites = await openAllSuites(request);
-  requireTests(
-    request,
-    suites.flatMap(({ tests }) => tests),
-  );
+  const whole = suites.filter((suite) => suite.whole);
+  if (whole.length === 0)
+    requireTests(
+      request,
+      suites.flatMap(({ tests }) => tests),
+    );
   const decisions = (await Promise.all(suites.map((suite) => decideAll(request, suite)))).flat();
   const tests = decisions.flatMap(({ test, decision }) =>
     decision.kind === "run" ? [{ path: test, reason: decision.reason }] : [],
@@ -27,6 +29,7 @@ export async function affected(request: Request): Promise<AffectedReport> {
     tests: tests.toSorted((a, b) => (a.path < b.path ? -1 : 1)),
     unaffected: decisions.length - tests.length,
     notices: [
+      ...whole.flatMap(({ notices }) => notices),
       ...new Set(plan.suites.flatMap(({ notices }) => notices)),
       ...new Set(steps.map(({ label }) => `The step \`${label}\` has not run. What it writes may affect more tests.`)),
     ],

@@ -53,7 +53,11 @@ const QUERIES: ReadonlyMap<string, PublicQuery> = new Map<string, PublicQuery>([
       needsSuite: true,
       ask: (context, { path, suites: [suite] }) =>
         suite &&
-        context.get(descriptor, { path, loader: /\.[cm]?js$/.test(path) ? null : "import", setup: suite.setup.digest }),
+        context.get(descriptor, {
+          path,
+          loader: /\.[cm]?js$/.test(path) ? null : suite.runner.host.loader,
+          setup: suite.setup.digest,
+        }),
     },
   ],
   [

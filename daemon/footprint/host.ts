@@ -1,4 +1,4 @@
-// Makes the footprint of a transform host: all that it has read, but for the files that it was asked about.
+// Makes the footprint of a host: all that it has read, but for the text of the files that it transformed.
 
 import type { Context } from "../../compiler-db/engine/index.ts";
 import { recordsOf, type Thread } from "../../native/trace/logs.ts";
@@ -20,10 +20,14 @@ export async function observeHost(
   const own = new Set(
     recordsOf(threads, "resolve").flatMap(({ importer, result }) => (importer === result ? [] : [result])),
   );
-  const targets = new Set([...asked].filter((path) => !own.has(path)));
+  const loads = recordsOf(threads, "load");
+  const general = new Set(loads.flatMap(({ path, topic }) => (topic === undefined ? [path] : [])));
+  const served = loads.flatMap(({ path, topic }) => (topic === undefined || general.has(path) ? [] : [path]));
+  const resolvedByNode = new Set([...asked].filter((path) => !own.has(path)));
+  const targets = new Set([...resolvedByNode, ...served]);
   const run = new Run(workspace, context, threads);
   await observeFiles(run, targets);
-  await observeResolutions(run, targets);
+  await observeResolutions(run, resolvedByNode);
   run.checkExpected();
   checkStamps(run, targets);
   return { ...run.draft.finish(), hasEffects: hasEffects(run, threads, Infinity) };

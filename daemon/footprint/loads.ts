@@ -1,6 +1,6 @@
 // Works out, for each module of the project that a thread loaded, how far its code can be followed.
 
-import { isInstalled } from "../../compiler-db/queries/disk.ts";
+import { isInstalled } from "../../compiler-db/queries/paths.ts";
 import { recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { ScriptRecord } from "../../native/trace/records.ts";
 import { hasEffects } from "./outside.ts";
@@ -12,7 +12,7 @@ export type Load = { readonly path: string } & (
   | {
       readonly kind: "code";
       /** Null where V8 ran the file's own text. */
-      readonly transform: { readonly loader: "require" | "import"; readonly hash: string } | null;
+      readonly transform: { readonly loader: string; readonly hash: string; readonly length?: number } | null;
       /** Why the executed functions are not known. */
       readonly lostCoverage: string | undefined;
       readonly scripts: readonly ScriptRecord[];
@@ -25,19 +25,44 @@ const JAVASCRIPT = /\.[cm]?js$/;
 export function loadsOf(run: Run, entry: string): Load[] {
   // The thread of `module.register` loads for the thread that started it, and has its token.
   const tokens = new Set(run.threads.map(({ token }) => token));
-  return [...tokens].flatMap((token) =>
-    loadsInThread(
-      run,
-      run.threads.filter((each) => each.token === token),
-      entry,
-    ),
+  const groups = [...tokens].map((token) => run.threads.filter((each) => each.token === token));
+  return groups.flatMap((threads) => [...loadsInThread(run, threads, entry), ...servedInThread(run, threads)]);
+}
+
+/** The files that a runner transformed. Where no `load` has a stamp for one, its bytes count through some read. */
+function servedInThread({ draft, ownership, threads: all }: Run, threads: readonly Thread[]): Load[] {
+  const served = byPath(recordsOf(threads, "served"));
+  if (served.size === 0) return [];
+  const main = threads.filter(({ role }) => role !== "hooks");
+  const stamped = recordsOf(all, "load").filter(
+    (load) => load.topic !== undefined && ownership.inputOf(load) === load.path,
   );
+  const paths = new Set(stamped.map(({ path }) => path).filter((path) => !isInstalled(draft.pathOf(path))));
+  const [scripts, texts, lostCoverage] = [
+    byPath(recordsOf(main, "script")),
+    recordsOf(main, "text"),
+    lostCoverageOf(main),
+  ];
+  return [...served].flatMap(([path, [first, second]]): Load[] => {
+    if (!first || !paths.has(path)) return [];
+    if (second) return [{ path, kind: "bytes", cause: "it ran as two different texts" }];
+    const unwrapped = (scripts.get(path) ?? []).map((script) => ({
+      ...script,
+      ranges: script.ranges.filter(([start]) => start >= first.headLength),
+    }));
+    return [{ path, kind: "code", transform: first, lostCoverage, scripts: unwrapped, texts }];
+  });
+}
+
+function lostCoverageOf(main: readonly Thread[]): string | undefined {
+  const end = main.length === 1 ? recordsOf(main, "end").at(-1) : undefined;
+  return end ? end.lostCoverage : "a process or worker that loaded it was ended from outside";
 }
 
 function loadsInThread(run: Run, threads: readonly Thread[], entry: string): Load[] {
   const { draft, ownership } = run;
   const main = threads.filter(({ role }) => role !== "hooks");
-  const loads = recordsOf(threads, "load");
+  const loads = recordsOf(threads, "load").filter(({ topic }) => topic === undefined);
   const own = loads.filter((load) => ownership.inputOf(load) === load.path && !isInstalled(draft.pathOf(load.path)));
   const hooks = recordsOf(main, "hooks");
   const importHooked = hooks.some(({ mode }) => mode === "import") || main.length < threads.length;
@@ -51,8 +76,8 @@ function loadsInThread(run: Run, threads: readonly Thread[], entry: string): Loa
   ];
   const machinery = machineryOf(threads, new Set(codes.keys()));
   const texts = recordsOf(main, "text");
-  const end = main.length === 1 ? recordsOf(main, "end").at(-1) : undefined;
-  const lostCoverage = end ? end.lostCoverage : "a process or worker that loaded it was ended from outside";
+  const lostCoverage = lostCoverageOf(main);
+  const served = new Set(recordsOf(main, "served").map(({ path }) => path));
 
   const enteredMs = Math.min(...loads.filter(({ path }) => path === entry).map(({ atMs }) => atMs));
   const unaskable = (): string | undefined => {
@@ -69,13 +94,18 @@ function loadsInThread(run: Run, threads: readonly Thread[], entry: string): Loa
   return [...new Set(own.map(({ path }) => path))].map((path): Load => {
     const compiled = compiles.get(path) ?? [];
     const code = { path, kind: "code", lostCoverage, scripts: scripts.get(path) ?? [], texts } as const;
-    if (machinery.has(path)) return { path, kind: "bytes" };
+    if (machinery.has(path) || served.has(path) || main[0]?.role === "host") return { path, kind: "bytes" };
     if (!importHooked && JAVASCRIPT.test(path) && compiled.every(({ plain }) => plain)) {
       const ran = lostCoverage === undefined ? code.scripts.length > 0 : compiled.length > 0 || imported.has(path);
       return ran ? { ...code, transform: null } : { path, kind: "bytes" };
     }
     const [first, second] = codes.get(path) ?? [];
-    if (!first) return { path, kind: "bytes", ...(end || path.endsWith(".json") ? {} : { cause: lostCoverage }) };
+    if (!first)
+      return {
+        path,
+        kind: "bytes",
+        ...(recordsOf(main, "end").length > 0 || path.endsWith(".json") ? {} : { cause: lostCoverage }),
+      };
     if (cause ?? second) return { path, kind: "bytes", cause: cause ?? "it ran as two different texts" };
     return { ...code, transform: { loader: imported.has(path) ? "import" : "require", hash: first.hash } };
   });

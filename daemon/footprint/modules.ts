@@ -6,7 +6,7 @@ import { content } from "../../compiler-db/queries/disk.ts";
 import type { ModulePart, NodeObservation } from "../../compiler-db/queries/footprint.ts";
 import { contentState } from "../../compiler-db/queries/observation.ts";
 import { matchRanges, nodeAround } from "../../native/oxc/match.ts";
-import { readCode } from "../../native/trace/logs.ts";
+import { readCode, recordsOf } from "../../native/trace/logs.ts";
 import { portable } from "../../native/trace/portable.ts";
 import { type Config, precisionOf } from "../config.ts";
 import { Recent } from "../recent.ts";
@@ -49,7 +49,11 @@ export async function observeModules(
       return undefined;
     }),
   );
-  const inBytes = new Set(loads.filter((_, index) => !parts[index]).map(({ path }) => draft.pathOf(path)));
+  const coarse = [
+    ...loads.filter((_, index) => !parts[index]).map(({ path }) => path),
+    ...recordsOf(run.threads, "used").map(({ topic }) => topic),
+  ];
+  const inBytes = new Set(coarse.map((path) => draft.pathOf(path)));
   for (const part of parts) if (part && !inBytes.has(part.path)) draft.addModule(part);
   return new Set(loads.map(({ path }) => path).filter((path) => !inBytes.has(draft.pathOf(path))));
 }
@@ -65,7 +69,7 @@ async function partOf(run: Run, load: CodeLoad, precision: string, nodeVersion: 
   const ranges: (readonly [number, number])[] = [];
   for (const { length, ranges: ran } of load.scripts) {
     // `import` drops a byte order mark, and `require` leaves it for V8 to skip.
-    const shift = length < 0 ? 0 : text.length - length;
+    const shift = length < 0 ? 0 : (load.transform?.length ?? text.length) - length;
     if (shift !== 0 && !(shift === 1 && text.startsWith("\uFEFF"))) return "what V8 ran under its name is not its text";
     if (length < 0 && text.startsWith("\uFEFF")) return "it ran on after its coverage was taken";
     for (const [start, end] of ran) ranges.push([offsetOf(start + shift), offsetOf(end + shift)]);

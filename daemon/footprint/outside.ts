@@ -17,8 +17,16 @@ const PURE_ADDONS: readonly string[] = [
   "{bufferutil,utf-8-validate,bcrypt,argon2,re2}",
   "@node-rs/{argon2,bcrypt,crc32,xxhash}*",
 ];
-/** These give esbuild a text and get one back. Any other user may have it read files. */
-const ESBUILD_USERS = new Set(["esbuild", "tsx", "esbuild-register", "@esbuild-kit/core-utils"]);
+/**
+ * The native parts of loaders and runners: the packages that hold each, the package that wraps it, and the users whose
+ * reads through it are observed some other way. Any other user may have it read files unseen.
+ */
+const MACHINERY: readonly (readonly [native: RegExp, wrapper: string, users: RegExp])[] = [
+  [/^(esbuild|@esbuild\/.+)$/, "esbuild", /^(tsx|esbuild-register|@esbuild-kit\/core-utils|vite)$/],
+  [/^@rolldown\/binding-/, "rolldown", /^(vite|vitest)$/],
+  [/^lightningcss-/, "lightningcss", /^vite$/],
+  [/^fsevents$/, "fsevents", /^(vite|rollup|jest-haste-map)$/],
+];
 const LOOPBACK = /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|\[?::1?\]?)$/i;
 
 export function observeOutside(run: Run, test: string, declared: Declared): void {
@@ -33,7 +41,7 @@ export function observeOutside(run: Run, test: string, declared: Declared): void
   }
 
   for (const { name, path, traced } of recordsOf(threads, "program")) {
-    if (traced || path === null || isLoadersEsbuild(run, path)) continue;
+    if (traced || path === null || isMachinery(run, path)) continue;
     if (declared.programs.includes(name) || declared.programs.includes(basename(name))) continue;
     draft.addUntracked(`starts ${basename(name)}, which is not Node. ${remedy("programs", basename(name))}`);
   }
@@ -50,7 +58,7 @@ export function observeOutside(run: Run, test: string, declared: Declared): void
     const path = draft.pathOf(absolute);
     const name = packageOf(path)?.name ?? path;
     const isListed = picomatch([...PURE_ADDONS, ...declared.addons], { dot: true });
-    if (isListed(name) || isListed(path)) continue;
+    if (isMachinery(run, absolute) || isListed(name) || isListed(path)) continue;
     draft.addUntracked(
       `loads the native addon ${name}. If it reads no files, add to dever.config.json: "addons": [${JSON.stringify(name)}]`,
     );
@@ -61,7 +69,7 @@ export function observeOutside(run: Run, test: string, declared: Declared): void
 export function hasEffects(run: Run, threads: readonly Thread[], beforeMs: number): boolean {
   return recordsOf(threads, "listen", "connect", "program", "write").some((record) => {
     if (record.atMs >= beforeMs || run.ownership.isIgnored(record.path ?? "")) return false;
-    if (record.kind === "program") return !isLoadersEsbuild(run, record.path ?? "");
+    if (record.kind === "program") return !isMachinery(run, record.path ?? "");
     return (
       record.kind !== "write" ||
       (!/^(\.\.)?\//.test(run.draft.pathOf(record.path)) && !record.path.includes("/node_modules/"))
@@ -69,13 +77,13 @@ export function hasEffects(run: Run, threads: readonly Thread[], beforeMs: numbe
   });
 }
 
-function isLoadersEsbuild({ threads }: Run, program: string): boolean {
-  if (!/^(esbuild|@esbuild\/.+)$/.test(packageOf(program)?.name ?? "")) return false;
-  const users = recordsOf(threads, "resolve").filter(({ result }) => packageOf(result ?? "")?.name === "esbuild");
-  return (
-    users.length > 0 &&
-    users.every(({ importer }) => importer === undefined || ESBUILD_USERS.has(packageOf(importer)?.name ?? ""))
-  );
+function isMachinery({ threads }: Run, file: string): boolean {
+  const nameOf = (path: string | undefined): string => packageOf(path ?? "")?.name ?? "";
+  const [, wrapper, users] = MACHINERY.find(([native]) => native.test(nameOf(file))) ?? [];
+  const uses = users ? recordsOf(threads, "resolve").filter(({ result }) => nameOf(result) === wrapper) : [];
+  const isKnown = (importer: string | undefined): boolean =>
+    !importer || nameOf(importer) === wrapper || !!users?.test(nameOf(importer));
+  return uses.length > 0 && uses.every(({ importer, byRunner }) => !byRunner && isKnown(importer));
 }
 
 /** An address with no port is the look-up of a name. */

@@ -2,6 +2,7 @@
 
 import { isAbsolute, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { locate } from "../../compiler-db/queries/locate.ts";
 import { trail, type TrailKey } from "../../compiler-db/queries/trail.ts";
 import { recordsOf } from "../../native/trace/logs.ts";
 import type { ResolveRecord } from "../../native/trace/records.ts";
@@ -14,7 +15,7 @@ export async function observeResolutions(run: Run, skipped?: ReadonlySet<string>
   const done = new Set<string>();
   for (const record of recordsOf(run.threads, "resolve")) {
     const { mode, specifier, from, extensions, searchPaths, result, atMs } = record;
-    const identity = [mode, specifier, from, extensions, searchPaths, result].join("\0");
+    const identity = [mode, specifier, from, extensions, searchPaths, result, record.byRunner].join("\0");
     if (done.has(identity) || (result !== undefined && (ownership.owns(result, atMs) || skipped?.has(result))))
       continue;
     done.add(identity);
@@ -30,7 +31,10 @@ export async function observeResolutions(run: Run, skipped?: ReadonlySet<string>
         else run.expectStill(path, "entry");
       }
     }
-    if (!explained) draft.addUntracked(`found "${specifier}" at ${found}, by a way that is not there after the run`);
+    if (record.byRunner) {
+      if (found !== undefined && (await draft.context.get(locate, found)).kind === "absent") draft.addMoved(found);
+    } else if (!explained)
+      draft.addUntracked(`found "${specifier}" at ${found}, by a way that is not there after the run`);
   }
 }
 

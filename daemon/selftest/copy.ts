@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { isInstalled } from "../../compiler-db/queries/disk.ts";
+import { isInstalled } from "../../compiler-db/queries/paths.ts";
 import { ancestorsOf } from "../../compiler-db/queries/paths.ts";
 import { PROBE_FOLDER, probeFiles } from "./probe.ts";
 

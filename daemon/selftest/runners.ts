@@ -50,7 +50,7 @@ export async function openRunners(workspace: Workspace, trial: Trial): Promise<R
     environment,
     callerNode: node,
   });
-  const launch = { node: runner.node, loaderFlags: runner.loaderFlags, folder: root, environment: runner.environment };
+  const launch = { node: runner.node, host: runner.host, folder: root, environment: runner.environment };
   return { runners: [runner], launch: placeless(launch, trial) };
 }
 

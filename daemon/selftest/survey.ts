@@ -3,7 +3,8 @@
 import type { Context, Digest } from "../../compiler-db/engine/index.ts";
 import type { CodeKey } from "../../compiler-db/queries/code.ts";
 import { discovery, type DiscoveryKey } from "../../compiler-db/queries/discovery.ts";
-import { isInstalled, type RootPath } from "../../compiler-db/queries/disk.ts";
+import type { RootPath } from "../../compiler-db/queries/disk.ts";
+import { isInstalled } from "../../compiler-db/queries/paths.ts";
 import { graph } from "../../compiler-db/queries/graph.ts";
 import { Failure } from "../../native/failure.ts";
 import type { RunnerSuite } from "../../native/runners/runner.ts";
@@ -88,7 +89,8 @@ export function loaderOf(path: RootPath): "require" | "import" {
 /** A runner refuses to list once an edit has deleted a file that its script names. */
 export async function listTests(context: Context, runner: RunnerSuite): Promise<readonly RootPath[]> {
   try {
-    return await runner.list(context);
+    const listing = await runner.list?.(context);
+    return listing?.kind === "files" ? listing.tests : [];
   } catch (error) {
     if (error instanceof Failure) return [];
     throw error;

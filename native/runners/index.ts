@@ -2,8 +2,9 @@
 
 import { nodeTest } from "./node-test/adapter.ts";
 import type { Runner } from "./runner.ts";
+import { vitest } from "./vitest/adapter.ts";
 
 /** It serves a project that has no test script and names no runner. */
 export const defaultRunner: Runner = nodeTest;
 
-export const runners: readonly Runner[] = [nodeTest];
+export const runners: readonly Runner[] = [nodeTest, vitest];

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { isInstalled } from "../../compiler-db/queries/disk.ts";
+import { isInstalled } from "../../compiler-db/queries/paths.ts";
 import { toAbsolute, toRootPath } from "../paths.ts";
 import { entryPath } from "../process/entry.ts";
 import type { Problem } from "./runner.ts";

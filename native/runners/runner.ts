@@ -1,10 +1,11 @@
 // What the daemon needs of a test runner. Each runner has one adapter behind this.
 
 import type { Context } from "../../compiler-db/engine/index.ts";
+import type { SuiteListing } from "../../compiler-db/queries/discovery.ts";
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import type { NodeBinary } from "../process/node.ts";
 import type { Reaper } from "../process/reaper.ts";
-import type { TraceSettings } from "../trace/records.ts";
+import type { RunnerTracing, TraceSettings } from "../trace/records.ts";
 
 export interface Runner {
   /** As in the configuration's `runner`. */
@@ -37,18 +38,25 @@ export interface RunnerSuite {
   readonly conditions: Readonly<Record<string, string>>;
   /** What each test process gets, before the runner's own additions. */
   readonly environment: Readonly<Record<string, string>>;
-  /** The runner's own limits. */
-  readonly jobs: number;
+  /** The runner's own limit for a file. */
   readonly timeoutMs: number | undefined;
   /** It leaves cases out, so its passes are no verdicts. */
   readonly filtered: boolean;
-  /** Node's flags for a process that loads modules as the tests do. */
-  readonly loaderFlags: readonly string[];
+  readonly host: HostLaunch;
   /** What the runner would do and Dever does not. */
   readonly notices: readonly string[];
-  /** The test files, sorted. */
-  list(context: Context): Promise<readonly RootPath[]>;
-  run(test: RootPath, options: RunOptions): Promise<Outcome>;
+  /** Where one of these is absent, the host is asked. `included` takes the place of the runner's own search. */
+  readonly list?: (context: Context, included?: readonly RootPath[]) => Promise<SuiteListing>;
+  readonly run?: (test: RootPath, options: RunOptions) => Promise<Outcome>;
+}
+
+/** A traced process that loads the suite's configuration and loaders, and answers as `protocol.ts` says. */
+export interface HostLaunch {
+  /** Node's flags, the script, and the script's arguments. */
+  readonly arguments: readonly string[];
+  readonly tracing?: RunnerTracing;
+  /** The `loader` to transform a file with when no test has run it yet. */
+  readonly loader: string;
 }
 
 export interface RunOptions {
@@ -76,6 +84,8 @@ export interface Problem {
 export interface Outcome {
   /** `timeout` covers a single case too. */
   readonly status: "passed" | "failed" | "timeout" | "killed";
+  /** Some case passed only on a retry. */
+  readonly retried?: boolean;
   readonly cases: readonly Case[];
   readonly problems: readonly Problem[];
   readonly stdout: string;

@@ -11,20 +11,38 @@ export interface Thread extends Omit<Start, "kind"> {
   readonly records: ReadonlyMap<string, readonly TraceRecord[]>;
 }
 
+/** Follows the logs in a folder as they grow. */
+export class LogReader {
+  readonly #folder: string;
+  readonly #logs = new Map<string, { offset: number; records: Map<string, TraceRecord[]> }>();
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** The threads' lists of records grow with each later call. */
+  read(): Thread[] {
+    const names = readdirSync(this.#folder).filter((name) => name.endsWith(".jsonl"));
+    return names.flatMap((name) => {
+      const log = this.#logs.get(name) ?? { offset: 0, records: new Map<string, TraceRecord[]>() };
+      this.#logs.set(name, log);
+      const bytes = readFileSync(join(this.#folder, name));
+      // A thread that is in the middle of a line, or was killed there, has not yet done what the line tells of.
+      const end = bytes.lastIndexOf("\n");
+      for (const record of end > log.offset ? parse(bytes.toString("utf8", log.offset, end)) : []) {
+        const list = log.records.get(record.kind);
+        if (list) list.push(record);
+        else log.records.set(record.kind, [record]);
+      }
+      log.offset = end + 1;
+      const start = log.records.get("start")?.[0];
+      return start?.kind === "start" ? [{ ...start, records: log.records }] : [];
+    });
+  }
+}
+
 export function readLogs(folder: string): Thread[] {
-  return readdirSync(folder).flatMap((name) => {
-    const text = readFileSync(join(folder, name), "utf8");
-    // A thread that was killed in the middle of a line had not yet done what the line tells of.
-    const lines = text.slice(0, Math.max(text.lastIndexOf("\n"), 0));
-    const [start, ...records] = parse(lines);
-    const byKind = new Map<string, TraceRecord[]>();
-    for (const record of records) {
-      const list = byKind.get(record.kind);
-      if (list) list.push(record);
-      else byKind.set(record.kind, [record]);
-    }
-    return start?.kind === "start" ? [{ ...start, records: byKind }] : [];
-  });
+  return new LogReader(folder).read();
 }
 
 /** A test can spoil its own log, by a `toJSON` on every object. With the log missing, the test is untracked. */

@@ -25,9 +25,27 @@ export interface TraceSettings {
   readonly token: string;
   /** What `NODE_OPTIONS` held before the tracer was put in front. */
   readonly nodeOptions: string | null;
+  /** For a runner's host and the workers that it starts. */
+  readonly runner?: RunnerTracing | undefined;
 }
 
-/** `host` only transforms. `hooks` is the thread that `module.register` starts. */
+/** Each pattern is the source of a regular expression. */
+export interface RunnerTracing {
+  /** Matches the files of the runner's own code, whose copies of the environment observe nothing. */
+  readonly ownCode: string;
+  /** Matches the script of each process or thread in which the host runs a test file. */
+  readonly workers: string;
+  /** A CommonJS module whose `start(tracer)` is called first in each of those. */
+  readonly shim: string;
+}
+
+/** The settings of one run of a test file, which a host offers to whichever worker gets that file. */
+export interface Offer extends Pick<TraceSettings, "folder" | "coverage"> {
+  /** Counted from 1. No two files that run at once share one. */
+  readonly slot: number;
+}
+
+/** A `host` runs no test itself. `hooks` is the thread that `module.register` starts. */
 export type Role = "test" | "host" | "child" | "worker" | "hooks";
 
 export type Kind = "file" | "folder" | "special" | "absent";
@@ -38,6 +56,8 @@ export interface PathRecord {
   readonly real?: string | undefined;
   /** On the monotonic clock, which all processes share. */
   readonly atMs: number;
+  /** In a host: the module that it was serving. The record then counts only for the tests that load that module. */
+  readonly topic?: string | undefined;
 }
 
 export interface ReadRecord extends PathRecord {
@@ -59,6 +79,9 @@ export interface ResolveRecord {
   readonly searchPaths?: readonly string[] | undefined;
   readonly result?: string | undefined;
   readonly atMs: number;
+  readonly topic?: string | undefined;
+  /** The runner's own resolver answered. This question only stands for some of what that can have consulted. */
+  readonly byRunner?: boolean | undefined;
 }
 
 export interface ScriptRecord {
@@ -74,6 +97,16 @@ export interface Address {
   readonly host?: string | undefined;
   readonly port?: number | undefined;
   readonly path?: string | undefined;
+}
+
+export interface ServedCode {
+  /** What the runner's host must be told to transform the file in the same way again. */
+  readonly loader: string;
+  /** The code, at the offsets that it had in the script, with the runner's wrapper blanked out. */
+  readonly text: string;
+  /** Of the script, and of the wrapper's head in it. */
+  readonly length: number;
+  readonly headLength: number;
 }
 
 /** A reach beyond the process. */
@@ -120,6 +153,12 @@ export type TraceRecord =
   | ScriptRecord
   /** The text that V8 ran for a path is in the code folder under this hash. */
   | { readonly kind: "code"; readonly path: string; readonly hash: string }
+  /** A runner transformed a file and ran the result. `hash` is that of `ServedCode.text` in the code folder. */
+  | ({ readonly kind: "served"; readonly path: string; readonly hash: string } & Omit<ServedCode, "text">)
+  /** A host failed to serve a module, so no test's log names it. Its topic counts for all. */
+  | { readonly kind: "failed"; readonly topic: string }
+  /** A worker ran something of this topic, and reports no code for it. */
+  | { readonly kind: "used"; readonly topic: string }
   /** A function's text was read. */
   | { readonly kind: "text"; readonly prefix: string; readonly length: number }
   /** `copied`: read only as part of a copy of the whole environment. */

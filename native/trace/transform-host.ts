@@ -3,13 +3,8 @@
 
 import Module from "node:module";
 import { pathToFileURL } from "node:url";
-import { serve } from "../process/host.ts";
+import { type Question, serveHost } from "../runners/protocol.ts";
 import * as hooks from "./transform-hooks.ts";
-
-export interface TransformRequest {
-  readonly path: string;
-  readonly loader: "require" | "import";
-}
 
 const registerHooks: unknown = Reflect.get(Module, "registerHooks");
 if (typeof registerHooks === "function")
@@ -18,13 +13,15 @@ else Module.register("./transform-hooks.js", import.meta.url);
 
 let count = 0;
 
-serve<TransformRequest, string>(async ({ path, loader }) => {
+serveHost({ transform });
+
+async function transform({ path, loader }: Question<"transform">): Promise<string> {
   const found = loader === "import" ? await imported(path) : [];
   // Where `import` gets no source, Node hands the file to `require`.
   const [format, text] = typeof found[1] === "string" ? found : required(path);
   if (typeof text !== "string") throw new Error("the loader gave no code");
   return String(format).includes("typescript") ? stripped(text) : text;
-});
+}
 
 async function imported(path: string): Promise<readonly unknown[]> {
   count += 1;

@@ -56,13 +56,22 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
     node,
     environment,
     conditions: { "runner's command": JSON.stringify([...given.flags, needsLoader, tsconfig]) },
-    jobs: positive(given.values.get("--test-concurrency")) ?? Math.max(availableParallelism() - 1, 1),
     // From Node 24 the flag limits each case, and the test process applies it.
     timeoutMs: majorOf(node) < 24 ? positive(given.values.get("--test-timeout")) : undefined,
     filtered: FILTERS.some((flag) => extra.values.has(flag)),
-    loaderFlags: (needsLoader ? withLoader : given.flags).filter((flag) => !flag.startsWith("--test")),
+    host: {
+      arguments: [
+        ...(needsLoader ? withLoader : given.flags).filter((flag) => !flag.startsWith("--test")),
+        entryPath("transform-host.js"),
+      ],
+      loader: "import",
+    },
     notices: noticesFor(given),
-    list: async (context) => shardOf(await listTests(context, rules), given.values.get("--test-shard")),
+    list: async (context, included) => ({
+      kind: "files",
+      tests: shardOf(included ?? (await listTests(context, rules)), given.values.get("--test-shard")),
+      jobs: positive(given.values.get("--test-concurrency")) ?? Math.max(availableParallelism() - 1, 1),
+    }),
     async run(test, options) {
       const absolute = toAbsolute(root, test);
       const file = takesGlobs ? relative(folder, absolute).replace(/^-/, "./-") : absolute;

@@ -16,14 +16,27 @@ export const SETTINGS_KEY = "dever.trace";
 const { setEnvironmentData, threadId } = threads;
 
 export function traceChildren(settings: TraceSettings): void {
-  // Whatever starts without passing the patched `Worker` is taken for this thread's hooks, until it finds a port.
-  const inherited: TraceSettings = { ...settings, role: "hooks" };
-  setEnvironmentData(SETTINGS_KEY, inherited);
+  passOn(settings);
   wrap(childProcess.ChildProcess.prototype, "spawn", spawns(settings));
   wrap(childProcess, "spawnSync", spawnsSync(settings, false));
   wrap(childProcess, "execFileSync", spawnsSync(settings, false));
   wrap(childProcess, "execSync", spawnsSync(settings, true));
-  traceWorkers(settings, inherited);
+  traceWorkers(settings);
+}
+
+/** Whatever starts without passing the patched `Worker` is taken for this thread's hooks, until it finds a port. */
+export function passOn(settings: TraceSettings): void {
+  setEnvironmentData(SETTINGS_KEY, { ...settings, role: "hooks", runner: undefined } satisfies TraceSettings);
+}
+
+/** In a host, some children and threads are the runner's workers, and each of those is a test's own. */
+function settingsFor(settings: TraceSettings, role: "child" | "worker", words: readonly string[]): TraceSettings {
+  const { runner } = settings;
+  const isWorker = settings.role === "host" && runner && words.some((word) => new RegExp(runner.workers).test(word));
+  const token = newToken();
+  return isWorker
+    ? { ...settings, role: "test", coverage: true, token }
+    : { ...settings, role, token, runner: undefined };
 }
 
 /** Every asynchronous way to start a process ends here, with its options already in normal form. */
@@ -81,24 +94,26 @@ function prepare(
     untracked("starts Node with fewer permissions than the tracer needs");
     return undefined;
   }
-  const token = newToken();
-  record({ kind: "child", token });
-  return tracedEnvironment(nodeOptions ?? nodeOptionsInFiles(args, folder), { ...settings, role: "child", token });
+  const own = settingsFor(settings, "child", args);
+  // A group of its own lets the daemon end a worker with all that its test has started.
+  if (own.role === "test") options.detached = true;
+  else record({ kind: "child", token: own.token });
+  return tracedEnvironment(nodeOptions ?? nodeOptionsInFiles(args, folder), own);
 }
 
-function traceWorkers(settings: TraceSettings, inherited: TraceSettings): void {
+function traceWorkers(settings: TraceSettings): void {
   const Worker = new Proxy(threads.Worker, {
     construct(target, [file, given]: unknown[], subclass): object {
-      const own = { ...settings, role: "worker", token: newToken() } as const;
+      const own = settingsFor(settings, "worker", [String(file)]);
       const options = isObject(given) ? safely(() => workerOptions(given, own)) : undefined;
       setEnvironmentData(SETTINGS_KEY, own);
       try {
         const worker: threads.Worker = Reflect.construct(target, [file, options ?? given], subclass);
         // One that is ended before it comes online has run nothing.
-        worker.once("online", () => record({ kind: "child", token: own.token }));
+        if (own.role !== "test") worker.once("online", () => record({ kind: "child", token: own.token }));
         return worker;
       } finally {
-        setEnvironmentData(SETTINGS_KEY, inherited);
+        passOn(settings);
       }
     },
   });

@@ -9,6 +9,7 @@ import * as original from "./originals.ts";
 import { before, isObject, wrap } from "./patch.ts";
 
 const SHARED = "another tool took coverage";
+const WITHOUT = "it ran without coverage";
 const PREFIX_LENGTH = 160;
 
 /** V8 reports these as functions, with ranges that differ between versions. They belong to the enclosing node. */
@@ -21,7 +22,7 @@ let loadedOtherLanguage = false;
 
 export function startCoverage(settings: TraceSettings): void {
   traceFunctionText();
-  if (!settings.coverage) lost = "it ran without coverage";
+  if (!settings.coverage) lost = WITHOUT;
   else if (!session) lost = "its process has no inspector";
   else if (original.variables.NODE_V8_COVERAGE) lost = SHARED;
   if (lost !== undefined || !session) return;
@@ -35,6 +36,11 @@ export function startCoverage(settings: TraceSettings): void {
   });
 }
 
+export function stopCoverage(): void {
+  post("Profiler.stopPreciseCoverage");
+  lost = WITHOUT;
+}
+
 /** Records what ran since the last call. Gives the reason if that cannot be known. */
 export function takeCoverage(settings: TraceSettings): string | undefined {
   const scripts = lost === undefined ? objectsOf(post("Profiler.takePreciseCoverage").result) : [];
@@ -43,7 +49,8 @@ export function takeCoverage(settings: TraceSettings): string | undefined {
   if (lost === undefined && canaryRan === taken) lost = SHARED;
   taken = true;
   if (lost === undefined) for (const script of scripts) recordScript(script);
-  if (mayHaveChangedCode() || loadedOtherLanguage) recordCode(settings.codeFolder);
+  // A runner's shim has told of the code itself.
+  if (!settings.runner && (mayHaveChangedCode() || loadedOtherLanguage)) recordCode(settings.codeFolder);
   return lost;
 }
 
@@ -79,18 +86,20 @@ function recordCode(folder: string): void {
   for (const { url, hash, scriptId } of scripts) {
     const path = projectPath(url);
     if (path === undefined || typeof hash !== "string") continue;
-    const file = original.join(folder, hash);
-    if (!statOf(file)) writeAtomically(file, String(post("Debugger.getScriptSource", { scriptId }).scriptSource));
+    keepCode(folder, hash, () => String(post("Debugger.getScriptSource", { scriptId }).scriptSource));
     recordOnce({ kind: "code", path, hash });
   }
   post("Debugger.disable");
   session?.off("Debugger.scriptParsed", collect);
 }
 
-function writeAtomically(file: string, text: string): void {
+/** Other threads may keep the same code at the same time. */
+export function keepCode(folder: string, hash: string, textOf: () => string): void {
+  const file = original.join(folder, hash);
+  if (statOf(file)) return;
   const draft = `${file}.${process.pid}.${original.monotonicMs()}`;
   const descriptor = original.openSync(draft, "w", 0o600);
-  const bytes = Buffer.from(text, "utf16le");
+  const bytes = Buffer.from(textOf(), "utf16le");
   for (let done = 0; done < bytes.length;) done += original.writeSync(descriptor, bytes, done);
   original.closeSync(descriptor);
   original.renameSync(draft, file);

@@ -4,6 +4,7 @@ import type { Dirent, Stats } from "node:fs";
 import { type Kind, type PathRecord, type ReadRecord, stampOf } from "../records.ts";
 import { isNew, record } from "./log.ts";
 import { isObject } from "./patch.ts";
+import { IGNORED, roundOf, topicOf } from "./topics.ts";
 import * as original from "./originals.ts";
 
 const { basename, dirname, isAbsolute, join, monotonicMs, resolve, sep } = original;
@@ -31,8 +32,20 @@ export function pathOf(argument: unknown): string | undefined {
 
 /** A read that is made now, or that a `stat` made earlier. */
 export function observeRead(path: string, kind: ReadRecord["kind"] = "read", earlier?: Sighting): void {
-  const where = earlier?.where ?? (kind === "load" && LOADERS_RESOLVE_LINKS ? about(path, path) : about(path));
-  if (!isFirst(kind, where)) return;
+  if (kind === "load") return observeLoad(path);
+  const where = earlier?.where ?? about(path);
+  if (isFirst(kind, where)) recordRead(kind, where, earlier);
+}
+
+/** A module that Node itself loads belongs to the whole thread, whichever topic led to it. */
+export function observeLoad(path: string, topic?: string): void {
+  const real = LOADERS_RESOLVE_LINKS && topic === undefined ? path : realOf(path);
+  const where = { path, real: real === path ? undefined : real, atMs: monotonicMs(), topic };
+  if (isFirst("load", where)) recordRead("load", where);
+}
+
+function recordRead(kind: ReadRecord["kind"], where: PathRecord, earlier?: Sighting): void {
+  const { path } = where;
   const seen = earlier?.stats ?? statOf(path);
   const stamp = seen ? stampOf(seen, kindOf(seen)) : "absent";
   record({ kind, ...where, stamp, changedAtMs: seen?.isFile() ? seen.ctimeMs : 0 });
@@ -117,12 +130,13 @@ export function placeOf(path: string): string {
 }
 
 /** The real path is in the key, since a test may point one link at several things in turn. */
-function isFirst(sort: string, { path, real }: PathRecord): boolean {
-  return isNew(`${sort} ${path}\0${real}`);
+function isFirst(sort: string, { path, real, topic }: PathRecord): boolean {
+  if (topic === IGNORED) return false;
+  return isNew(`${sort} ${path}\0${real}${topic === undefined ? "" : `\0${topic}\0${roundOf(topic)}`}`);
 }
 
 function about(path: string, real: string = realOf(path)): PathRecord {
-  return { path, real: real === path ? undefined : real, atMs: monotonicMs() };
+  return { path, real: real === path ? undefined : real, atMs: monotonicMs(), topic: topicOf(path) };
 }
 
 function kindOf(stats: Stats | Dirent | undefined): Kind {

@@ -2,12 +2,11 @@
 
 import { promiseHooks } from "node:v8";
 import { flushLog } from "./log.ts";
-import { apply } from "./originals.ts";
+import { apply, enqueue } from "./originals.ts";
 import { safely, wrap } from "./patch.ts";
 
 /** Promise jobs still run after `exit`, and nothing else does. No event marks the last, so this outlasts them. */
 const PROMISE_ROUNDS = 10_000;
-const enqueue: typeof queueMicrotask = queueMicrotask;
 
 /**
  * An `exit` listener would run before later ones, and `removeAllListeners` would drop it. So `emit` is wrapped, and

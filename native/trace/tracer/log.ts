@@ -8,14 +8,24 @@ const toBytes: (text: string) => Buffer = Buffer.from.bind(Buffer);
 let file = "";
 let descriptor: number | undefined;
 let held: TraceRecord[] | undefined;
+let name = "";
 
 /**
  * A child or worker may be killed and its test still pass, so it writes each record at once. The test's own process
  * holds them back, which is quicker: if it dies there is no pass to store.
  */
 export function openLog(settings: TraceSettings, threadId: number): void {
-  file = join(settings.folder, `${process.pid}-${threadId}-${monotonicMs()}.jsonl`);
+  name = `${process.pid}-${threadId}-${monotonicMs()}.jsonl`;
   if (settings.role === "test") held = [];
+  // A runner's worker does not know yet which test it is for.
+  if (settings.role !== "test" || !settings.runner) file = join(settings.folder, name);
+}
+
+/** Gives a worker's log its place, and writes what it has so far. */
+export function placeLog(folder: string): void {
+  file = join(folder, name);
+  flushLog();
+  held = [];
 }
 
 export function record(entry: TraceRecord): void {
@@ -44,9 +54,10 @@ export function untracked(cause: string): void {
 
 /** Writes what was held back, and holds nothing after. */
 export function flushLog(): void {
+  if (file === "") return;
   const entries = held;
   held = undefined;
-  if (entries) write(`${stringify(entries).slice(1, -1)}\n`);
+  if (entries?.length) write(`${stringify(entries).slice(1, -1)}\n`);
 }
 
 function write(text: string): void {

@@ -14,6 +14,7 @@ import { traceNetwork } from "./network.ts";
 import { variables } from "./originals.ts";
 import { isObject } from "./patch.ts";
 import { traceResolutions } from "./resolutions.ts";
+import { serveRunner } from "./runner.ts";
 import { traceVariables } from "./variables.ts";
 
 const found = takeSettings();
@@ -34,10 +35,12 @@ function start(settings: TraceSettings): void {
   traceNetwork();
   traceEscapes();
   traceVariables();
+  const finish = (): void => record({ kind: "end", lostCoverage: takeCoverage(settings) });
   if (role !== "hooks" && role !== "host") {
     startCoverage(settings);
-    atVeryEnd(() => record({ kind: "end", lostCoverage: takeCoverage(settings) }));
+    atVeryEnd(finish);
   }
+  if (settings.runner) serveRunner(settings, settings.runner, finish);
   Module.syncBuiltinESMExports();
 }
 

@@ -15,6 +15,7 @@ export const { delimiter, sep } = path;
 export const { fileURLToPath } = url;
 export const { stringify } = JSON;
 export const { apply } = Reflect;
+export const enqueue: typeof queueMicrotask = queueMicrotask;
 export const cwd: () => string = process.cwd.bind(process);
 export const execPath: string = process.execPath;
 

@@ -38,12 +38,22 @@ export function safely<T>(observer: () => T): T | undefined {
 
 /** The file of the code that called `callee`, or an empty string where that cannot be told. */
 export function callerOf(callee: (...args: never[]) => unknown): string {
+  return fileInStack(callee, 3, (file) => file !== "");
+}
+
+/** The nearest file in the stack that is neither Node's nor the tracer's. */
+export function outsideCaller(): string {
+  return fileInStack(outsideCaller, 24, (file) => file !== "" && !file.startsWith("node:"));
+}
+
+/** Built-ins such as `Object.keys` have frames with no file. */
+function fileInStack(callee: (...args: never[]) => unknown, depth: number, fits: (file: string) => boolean): string {
   const prepare: unknown = Reflect.get(ErrorClass, "prepareStackTrace");
   const { stackTraceLimit } = ErrorClass;
   const holder: { stack?: unknown } = {};
   try {
-    ErrorClass.stackTraceLimit = 3;
-    ErrorClass.prepareStackTrace = firstFile;
+    ErrorClass.stackTraceLimit = depth;
+    ErrorClass.prepareStackTrace = (_, sites) => sites.map((site) => site.getFileName() ?? "").find(fits) ?? "";
     captureStackTrace(holder, callee);
     return typeof holder.stack === "string" ? holder.stack : "";
   } catch {
@@ -61,9 +71,4 @@ export function isCallable(value: unknown): value is Callable {
 
 export function isObject(value: unknown): value is Record<PropertyKey, unknown> {
   return typeof value === "object" && value !== null;
-}
-
-/** Built-ins such as `Object.keys` have frames with no file. */
-function firstFile(_: Error, sites: NodeJS.CallSite[]): string {
-  return sites.find((site) => site.getFileName())?.getFileName() ?? "";
 }

@@ -2,8 +2,9 @@
 
 import os from "node:os";
 import { isNew, record } from "./log.ts";
-import { apply, variables } from "./originals.ts";
+import { apply, enqueue, variables } from "./originals.ts";
 import { before, callerOf, isObject, wrap } from "./patch.ts";
+import { isRunnersCode } from "./topics.ts";
 
 /** Node copies the environment for each child, and the child's tracer sees what is read from the copy. */
 const NODE_ITSELF = /^node:(child_process|internal\/(worker|cluster\/primary|test_runner\/runner))$/;
@@ -82,8 +83,11 @@ function observeVariable(name: string, copied: boolean): void {
 
 function listNames(): string[] {
   const names = Object.keys(variables);
-  copy = { names, next: 0, described: 0, byNode: NODE_ITSELF.test(callerOf(listNames)) };
+  const caller = callerOf(listNames);
+  copy = { names, next: 0, described: 0, byNode: NODE_ITSELF.test(caller) || isRunnersCode(caller) };
   if (!copy.byNode && isNew("environment")) record({ kind: "environment" });
+  // A listing that reads no values must not pass a later read off as part of a copy.
+  enqueue(() => (copy = undefined));
   return names;
 }
 

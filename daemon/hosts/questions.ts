@@ -1,0 +1,81 @@
+// Executes the external queries that a suite's host answers. What the host has read becomes their dependencies.
+
+import { type Context, type Digest, digestOf } from "../../compiler-db/engine/index.ts";
+import type { CodeKey } from "../../compiler-db/queries/code.ts";
+import type { Description } from "../../compiler-db/queries/description.ts";
+import type { SuiteListing } from "../../compiler-db/queries/discovery.ts";
+import { content } from "../../compiler-db/queries/disk.ts";
+import { Failure } from "../../native/failure.ts";
+import { toAbsolute, toRootPath } from "../../native/paths.ts";
+import { portable } from "../../native/trace/portable.ts";
+import { withSourceLines } from "../../native/trace/source-lines.ts";
+import { readSource } from "../source.ts";
+import { inspect, isSameStamp } from "../stamp.ts";
+import type { Workspace } from "../workspace.ts";
+import { ANSWER_TIMEOUT_MS, type Session } from "./session.ts";
+
+export async function transform(
+  workspace: Workspace,
+  context: Context,
+  { path, loader, setup }: CodeKey,
+): Promise<Description> {
+  const { root } = workspace;
+  const absolute = toAbsolute(root, path);
+  const expected = await context.get(content, path);
+  const described = await askTwice(workspace, context, setup, async (session): Promise<Description | undefined> => {
+    const stamp = inspect(absolute);
+    session.asked.add(absolute);
+    const question = { path: absolute, loader: loader ?? session.setup.launch.host.loader };
+    const reply = await session.process.ask("transform", question, ANSWER_TIMEOUT_MS);
+    const stoodStill = await session.observe(context, (topic) => topic === absolute);
+    const source = readSource(workspace, path);
+    if (typeof source === "string") return { kind: "opaque", cause: source };
+    if (!stoodStill || digestOf(source.content) !== digestOf(expected) || !isSameStamp(stamp, inspect(absolute)))
+      return undefined;
+    if (reply.kind !== "answer") {
+      // No value in the database may hold the root's path.
+      const cause = (reply.cause.trim().split("\n")[0] ?? "").replaceAll(`${root}/`, "").slice(0, 200);
+      return { kind: "opaque", cause: `its loader failed: ${cause}` };
+    }
+    const { text } = portable(reply.value, root);
+    return withSourceLines(await workspace.describe(text, session.setup.setup.nodeVersion), text, reply.value);
+  });
+  return described ?? { kind: "opaque", cause: "it or its loader changed while it was being transformed" };
+}
+
+export async function listSuite(workspace: Workspace, context: Context, setup: Digest): Promise<SuiteListing> {
+  const listed = await askTwice(workspace, context, setup, async (session): Promise<SuiteListing | undefined> => {
+    const reply = await session.process.ask("list", null, ANSWER_TIMEOUT_MS);
+    if (reply.kind !== "answer") throw new Failure("runner-failed", `The test runner cannot start: ${reply.cause}`);
+    const found = reply.value;
+    const stoodStill = await session.observe(context, () => false);
+    if (
+      !stoodStill ||
+      !(await session.observe(context, (topic) => found.kind === "files" && topic === found.topic, false))
+    )
+      return undefined;
+    if (found.kind === "whole") return found;
+    const tests = new Set(found.tests.map((test) => toRootPath(workspace.root, test)));
+    return { kind: "files", tests: [...tests].toSorted(), jobs: found.jobs };
+  });
+  if (listed) return listed;
+  throw new Failure(
+    "unsteady",
+    "What the test runner's configuration reads changes each time that it is loaded. Keep those files still.",
+  );
+}
+
+/** A warm host may be older than an edit that its observations do not show, so a new one gets a second try. */
+async function askTwice<T>(
+  workspace: Workspace,
+  context: Context,
+  setup: Digest,
+  ask: (session: Session) => Promise<T | undefined>,
+): Promise<T | undefined> {
+  const known = workspace.setups.get(setup);
+  const first = await workspace.hosts.with(context, known, ask);
+  if (first !== undefined) return first;
+  // Where the change lasts, this moves the revision and the work starts again.
+  workspace.refresh();
+  return workspace.hosts.with(context, known, ask);
+}

@@ -1,0 +1,196 @@
+// Keeps the project's own Vitest loaded, and has it list, transform and run one file at a time.
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { takeTracer } from "../../trace/api.ts";
+import { Capture } from "../capture.ts";
+import { type HostListing, type HostRun, serveHost } from "../protocol.ts";
+import type { Outcome } from "../runner.ts";
+import type { Specification, TestError, Vitest, VitestModule } from "./api.ts";
+import { describedText, splitMap } from "./code.ts";
+import { jobsOf, whyWhole } from "./limits.ts";
+import { outcomeOf } from "./outcome.ts";
+import { Serving } from "./serving.ts";
+
+interface Running {
+  readonly errors: TestError[];
+  readonly stdout: Capture;
+  readonly stderr: Capture;
+}
+
+interface Loaded {
+  readonly vitest: Vitest;
+  readonly filters: string[];
+  readonly jobs: number;
+}
+
+const MAJORS: readonly number[] = [3, 4, 5];
+/** Dever sets the limit. Vitest must never hold a file back, or that wait would count towards the file's time. */
+const MAX_WORKERS = 256;
+
+const tracer = takeTracer();
+const serving = new Serving(tracer);
+const running = new Map<string, Running>();
+const current = new AsyncLocalStorage<Running>();
+let loading: Promise<Loaded> | undefined;
+let specifications: Specification[] | undefined;
+let listings = 0;
+
+serveHost({ list, transform, invalidate, setUp, run, tearDown });
+
+function installed(name: string): string {
+  try {
+    return createRequire(join(process.cwd(), "index.js")).resolve(name);
+  } catch {
+    throw new Error(`Vitest is not installed in ${process.cwd()}. Install the project's dependencies.`);
+  }
+}
+
+function loaded(): Promise<Loaded> {
+  return (loading ??= load());
+}
+
+async function load(): Promise<Loaded> {
+  // As Vitest's own command does.
+  Object.assign(process.env, { TEST: "true", VITEST: "true", NODE_ENV: process.env.NODE_ENV ?? "test" });
+  const api: VitestModule = await import(pathToFileURL(installed("vitest/node")).href);
+  const { filter, options } = api.parseCLI(["vitest", ...process.argv.splice(2).slice(1)]);
+  const { exclude, "--": _, ...given } = options;
+  const own = { watch: false, run: true, cache: false, bail: 0, ui: false, api: false, coverage: { enabled: false } };
+  const chosen = {
+    ...given,
+    ...(exclude ? { cliExclude: [exclude].flat() } : {}),
+    ...own,
+    reporter: undefined,
+    reporters: [{ onUserConsoleLog }],
+  };
+  const vitest = await api.createVitest("test", chosen, { server: { watch: null } });
+
+  const jobs = jobsOf(vitest);
+  for (const { vite, config } of [vitest.getRootProject(), ...vitest.projects]) {
+    // The bundler reads the configuration natively.
+    for (const path of [vite.config.configFile ?? [], vite.config.configFileDependencies].flat()) tracer.read(path);
+    for (const environment of Object.values(vite.environments)) if (environment) serving.watch(environment);
+    config.maxWorkers = MAX_WORKERS;
+    if (config.fsModuleCache || config.experimental?.fsModuleCache)
+      tracer.untracked("has Vitest keep transforms on disk (fsModuleCache)");
+  }
+  vitest.config.maxWorkers = MAX_WORKERS;
+  vitest.state.catchError = noteError;
+  // A run of no files makes the pool.
+  await withoutGlobalSetup(vitest, () => vitest.runTestSpecifications([]));
+  serving.general = false;
+  return { vitest, filters: filter, jobs };
+}
+
+async function withoutGlobalSetup(vitest: Vitest, action: () => Promise<unknown>): Promise<void> {
+  vitest.initializeGlobalSetup = async (): Promise<void> => {};
+  await action().finally(() => Reflect.deleteProperty(vitest, "initializeGlobalSetup"));
+}
+
+async function list(): Promise<HostListing> {
+  const { version }: { version: string } = JSON.parse(readFileSync(installed("vitest/package.json"), "utf8"));
+  if (!MAJORS.includes(Number.parseInt(version, 10)))
+    return { kind: "whole", why: `Dever knows Vitest 3 to 5, and this is ${version}` };
+  const { vitest, filters, jobs } = await loaded();
+  const topic = `list ${(listings += 1)}`;
+  vitest.clearSpecificationsCache();
+  for (const project of vitest.projects) project.testFilesList = null;
+  specifications = await serving.within(topic, () => vitest.getRelevantTestSpecifications(filters));
+  const why = whyWhole(vitest, specifications);
+  return why === undefined
+    ? { kind: "files", tests: specifications.map(({ moduleId }) => moduleId), jobs, topic }
+    : { kind: "whole", why };
+}
+
+async function transform({ path, loader }: { readonly path: string; readonly loader: string }): Promise<string> {
+  const { vitest } = await loaded();
+  const [name, mode]: [string | null, string] = JSON.parse(loader);
+  const project = vitest.projects.find((each) => name === null || each.name === name);
+  const environment = project?.vite.environments[mode === "web" ? "client" : mode];
+  const found =
+    environment &&
+    (await (project?._fetcher?.(path, undefined, environment, false) ?? project?.vitenode?.fetchModule(path, mode)));
+  if (found?.code === undefined) throw new Error("Vitest no longer transforms it");
+  const source = tracer.unobserved(() => readFileSync(path, "utf8"));
+  return describedText(found.code, 0, source) + splitMap(found.code)[1];
+}
+
+async function invalidate(paths: readonly string[]): Promise<null> {
+  const { vitest } = await loaded();
+  for (const path of paths) {
+    tracer.renew(path);
+    vitest.invalidateFile(path);
+  }
+  // Vitest 3 keeps a second cache in front of Vite's.
+  for (const { vitenode } of vitest.projects)
+    for (const cache of Object.values(vitenode?.fetchCaches ?? {})) cache.clear();
+  return null;
+}
+
+async function setUp(tests: readonly string[]): Promise<null> {
+  const { vitest } = await loaded();
+  // The daemon may have the list from its store, or from before a file was added.
+  if (!tests.every((test) => specificationsOf(test).length > 0)) await list();
+  serving.general = true;
+  await vitest.initializeGlobalSetup(tests.flatMap(specificationsOf)).finally(() => (serving.general = false));
+  return null;
+}
+
+async function run({ root, test, offer, namePattern }: HostRun): Promise<Outcome> {
+  const { vitest } = await loaded();
+  const own: Running = { errors: [], stdout: new Capture(), stderr: new Capture() };
+  const chosen = specificationsOf(test);
+  const startMs = performance.now();
+  tracer.offer(test, offer);
+  running.set(test, own);
+  vitest.state.filesMap.delete(test);
+  vitest.configOverride.testNamePattern =
+    namePattern === undefined ? vitest.config.testNamePattern : new RegExp(namePattern);
+  for (const specification of chosen) {
+    await current.run(own, async () => vitest.pool?.runTests([specification], []).catch(noteError));
+  }
+  running.delete(test);
+
+  const files = vitest.state.getFiles([test]);
+  const modules = chosen.map(({ project }) => files.find(({ projectName }) => (projectName ?? "") === project.name));
+  const reported = (chosen.length > 0 ? modules : [undefined]).map(
+    (file) => file && vitest.state.getReportedEntity(file),
+  );
+  const outcome = outcomeOf(root, reported, vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : own.errors);
+  return {
+    ...outcome,
+    stdout: own.stdout.text(),
+    stderr: own.stderr.text(),
+    durationMs: Math.round(performance.now() - startMs),
+  };
+}
+
+/** Vitest runs a global set-up once in its life. */
+async function tearDown(): Promise<{ readonly spent: boolean }> {
+  const { vitest } = await loaded();
+  const spent = [vitest.getRootProject(), ...vitest.projects].some(({ config }) => config.globalSetup?.length);
+  if (spent) await vitest.close();
+  return { spent };
+}
+
+function specificationsOf(test: string): Specification[] {
+  return specifications?.filter(({ moduleId }) => moduleId === test) ?? [];
+}
+
+/** An error that names no file and comes from no one's run fails every file that is running. */
+function noteError(error: unknown): void {
+  if (error instanceof AggregateError) return error.errors.forEach(noteError);
+  const found: TestError = typeof error === "object" && error !== null ? error : { message: String(error) };
+  const owner = running.get(found.VITEST_TEST_PATH ?? "") ?? current.getStore();
+  for (const { errors } of owner ? [owner] : running.values()) errors.push(found);
+}
+
+function onUserConsoleLog({ content, type }: { readonly content: string; readonly type: "stdout" | "stderr" }): void {
+  const owner = current.getStore();
+  for (const each of owner && [...running.values()].includes(owner) ? [owner] : running.values())
+    each[type].add(Buffer.from(content));
+}

@@ -1,0 +1,58 @@
+// Turns what Vitest reports of one file into an outcome.
+
+import { stripVTControlCharacters } from "node:util";
+import { placeIn, projectPath } from "../place.ts";
+import type { Case, Outcome, Problem } from "../runner.ts";
+import type { TestError, TestModule } from "./api.ts";
+
+const MAX_PROBLEMS = 100;
+const MAX_MESSAGE_LENGTH = 20_000;
+
+/** `modules` has one entry for each project that runs the file, and `stray` the errors outside any case. */
+export function outcomeOf(
+  root: string,
+  modules: readonly (TestModule | undefined)[],
+  stray: readonly TestError[],
+): Pick<Outcome, "status" | "retried" | "cases" | "problems"> {
+  const reported = modules.filter((module) => module !== undefined);
+  const tests = reported.flatMap((module) => [...module.children.allTests()]);
+  const suites = reported.flatMap((module) => [module, ...module.children.allSuites()]);
+  const cases = tests.map((test): Case => {
+    const { state } = test.result();
+    const status =
+      state === "passed" ? state : state !== "skipped" ? "failed" : test.options.mode === "todo" ? "todo" : state;
+    return { name: test.fullName, status };
+  });
+  const problems = [
+    ...suites.flatMap((suite) => suite.errors().map((error) => problemOf(root, error, suite.fullName))),
+    ...tests.flatMap((test) =>
+      (test.result().state === "failed" ? (test.result().errors ?? []) : []).map((error) =>
+        problemOf(root, error, test.fullName),
+      ),
+    ),
+    ...stray.map((error) => problemOf(root, error, undefined)),
+  ].slice(0, MAX_PROBLEMS);
+
+  const ended = modules.every((module) => ["passed", "skipped", "failed"].includes(module?.state() ?? ""));
+  if (!ended)
+    return { status: "killed", cases, problems: [...problems, { message: "The worker ended before the file did." }] };
+  const passed = problems.length === 0 && reported.every((module) => module.state() !== "failed");
+  const timedOut = problems.some(({ message }) => /^(Test|Hook) timed out in \d+ms/.test(message));
+  const retried = tests.some((test) => test.diagnostic()?.flaky);
+  return { status: passed ? "passed" : timedOut ? "timeout" : "failed", retried, cases, problems };
+}
+
+function problemOf(root: string, error: TestError, name: string | undefined): Problem {
+  const text = [error.message ?? String(error as unknown), error.cause?.message, error.diff].filter(Boolean).join("\n");
+  const frames = (error.stacks ?? []).map(({ file, line, column }) => ({
+    path: projectPath(root, file) ?? "",
+    line,
+    column,
+  }));
+  const place = frames.find(({ path }) => path !== "") ?? placeIn(root, error.stack ?? "");
+  return {
+    ...(name ? { case: name } : {}),
+    message: stripVTControlCharacters(text).slice(0, MAX_MESSAGE_LENGTH),
+    ...(place ? { place } : {}),
+  };
+}

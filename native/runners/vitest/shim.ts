@@ -1,0 +1,74 @@
+// Runs first in each of Vitest's workers: tells the tracer which file the worker has, what code it runs, and when it is done.
+
+import fs from "node:fs";
+import { isAbsolute } from "node:path";
+import vm from "node:vm";
+import { MessagePort } from "node:worker_threads";
+import type { Tracer } from "../../trace/api.ts";
+import { describedText, fileOf } from "./code.ts";
+
+/** The part of `__vitest_worker__` that is used. */
+interface WorkerState {
+  readonly ctx: { readonly projectName?: string; readonly files: readonly (string | { readonly filepath: string })[] };
+  readonly environment: { readonly name: string; readonly viteEnvironment?: string; readonly transformMode?: string };
+}
+
+const WRAPPER = /^'use strict';async \([\w$,]*\)=>\{\{/;
+const TAIL = "\n}}";
+const { readFileSync } = fs;
+
+export function start(tracer: Tracer): void {
+  let test: string | undefined;
+  const adopt = (): WorkerState | undefined => {
+    const state: WorkerState | undefined = Reflect.get(globalThis, "__vitest_worker__");
+    const file = state?.ctx.files[0];
+    const path = typeof file === "object" ? file.filepath : file;
+    if (path !== undefined && test === undefined) {
+      test = path;
+      // Vitest numbers the workers of one call, and the host makes a call for each file.
+      process.env.VITEST_POOL_ID = String(tracer.adopt(path).slot);
+    }
+    if (state && (state.ctx.files.length > 1 || path !== test))
+      tracer.untracked("shares its worker with another test file");
+    return state;
+  };
+
+  const serve = (state: WorkerState, script: string, id: string): void => {
+    const { name, viteEnvironment, transformMode } = state.environment;
+    const loader = JSON.stringify([state.ctx.projectName ?? "", viteEnvironment ?? transformMode ?? name]);
+    const headLength = WRAPPER.exec(script)?.[0].length ?? 0;
+    const source = id === test ? tracer.unobserved(() => readFileSync(id, "utf8")) : "";
+    const text = describedText(script.slice(headLength, -TAIL.length), headLength, source);
+    tracer.serve(id, { loader, text, length: script.length, headLength });
+  };
+  observeCalls(vm, "runInThisContext", ([script, options]) => {
+    const id: unknown = typeof options === "object" && options !== null ? Reflect.get(options, "filename") : undefined;
+    if (typeof script !== "string" || typeof id !== "string" || !WRAPPER.test(script)) return;
+    const state = adopt();
+    const isPlainFile = isAbsolute(id) && !/[?#]/.test(id) && !id.includes("/node_modules/");
+    // An environment is loaded before the worker's state exists.
+    if (state && isPlainFile) serve(state, script, id);
+    else tracer.use(fileOf(id));
+  });
+
+  const finishBefore = ([message]: readonly unknown[]): void => {
+    if (typeof message !== "object" || message === null) return;
+    const isLast =
+      "__vitest_worker_response__" in message
+        ? Reflect.get(message, "type") === "testfileFinished"
+        : "taskId" in message && "result" in message;
+    if (isLast && adopt()) tracer.finish();
+  };
+  observeCalls(process, "send", finishBefore);
+  observeCalls(MessagePort.prototype, "postMessage", finishBefore);
+}
+
+function observeCalls(owner: object, name: string, observer: (args: readonly unknown[]) => void): void {
+  const original: unknown = Reflect.get(owner, name);
+  if (typeof original !== "function") return;
+  const apply = (target: typeof original, self: unknown, args: unknown[]): unknown => {
+    observer(args);
+    return Reflect.apply(target, self, args);
+  };
+  Reflect.set(owner, name, new Proxy(original, { apply }));
+}

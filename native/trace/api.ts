@@ -1,0 +1,44 @@
+// What the tracer offers to a runner's host and to the shim in its workers.
+
+import type { Offer, ResolveRecord, ServedCode } from "./records.ts";
+
+/**
+ * Sorts one use of the disk by the runner's own code. A string is a topic, `null` drops the use, and `undefined` leaves it
+ * a plain observation.
+ */
+export type Sorter = (path: string) => string | null | undefined;
+
+export interface Tracer {
+  sortWith(sorter: Sorter): void;
+  /** The runner is about to fetch a module's text. That counts as code if a worker then reports it as served. */
+  load(path: string, topic: string): void;
+  /** For a file that native code reads. Without a topic it counts for every test. */
+  read(path: string, topic?: string): void;
+  resolved(question: Pick<ResolveRecord, "specifier" | "from" | "extensions" | "result" | "topic">): void;
+  /** From now on, what a topic has used before is recorded again. */
+  renew(topic: string): void;
+  failed(topic: string): void;
+  untracked(cause: string): void;
+  /** Nothing that a synchronous action does to the disk is observed. */
+  unobserved<T>(action: () => T): T;
+
+  /** In a host, before a worker gets the test file. */
+  offer(test: string, offer: Offer): void;
+  /** In a worker, as soon as it knows its file. */
+  adopt(test: string): Offer;
+  serve(path: string, code: ServedCode): void;
+  /** The test depends on a topic of the host, such as a module whose code cannot be followed. */
+  use(topic: string): void;
+  /** In a worker, before it reports the file's end, since it may be killed after that. */
+  finish(): void;
+}
+
+export const TRACER_KEY: symbol = Symbol.for("dever.tracer");
+
+/** For a host. A shim is handed the tracer. */
+export function takeTracer(): Tracer {
+  const tracer: Tracer | undefined = Reflect.get(globalThis, TRACER_KEY);
+  if (!tracer) throw new Error("This script is started by Dever, and cannot run alone.");
+  Reflect.deleteProperty(globalThis, TRACER_KEY);
+  return tracer;
+}

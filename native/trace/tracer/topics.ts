@@ -1,0 +1,47 @@
+// Lets a runner say what its own uses of the disk are for. Anyone else's always count in full.
+
+import type { Sorter } from "../api.ts";
+import { outsideCaller } from "./patch.ts";
+
+export const IGNORED = "\0";
+
+const rounds = new Map<string, number>();
+let ownCode: RegExp | undefined;
+let sorter: Sorter | undefined;
+let forced: { readonly topic: string | undefined } | undefined;
+
+export function setRunnersCode(pattern: string): void {
+  ownCode = new RegExp(pattern);
+}
+
+export function isRunnersCode(file: string): boolean {
+  return ownCode?.test(file) === true;
+}
+
+export function sortWith(given: Sorter): void {
+  sorter = given;
+}
+
+export function topicOf(path: string): string | undefined {
+  if (forced) return forced.topic;
+  const topic = sorter?.(path);
+  return topic === undefined || !isRunnersCode(outsideCaller()) ? undefined : (topic ?? IGNORED);
+}
+
+export function withTopic<T>(topic: string | undefined, action: () => T): T {
+  const outer = forced;
+  forced = { topic };
+  try {
+    return action();
+  } finally {
+    forced = outer;
+  }
+}
+
+export function roundOf(topic: string): number {
+  return rounds.get(topic) ?? 0;
+}
+
+export function renew(topic: string): void {
+  rounds.set(topic, roundOf(topic) + 1);
+}
