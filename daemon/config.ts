@@ -7,7 +7,7 @@ import picomatch from "picomatch";
 import * as z from "zod";
 import { Failure } from "../native/failure.ts";
 
-const RUNNERS = ["node", "vitest"] as const;
+const RUNNERS = ["node", "vitest", "mocha"] as const;
 const PRECISIONS = ["function", "module", "bytes"] as const;
 const VERSION = 1;
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -22,6 +22,8 @@ export interface Suite {
   readonly include: string[];
   readonly exclude: string[];
   readonly nodeOptions: string[];
+  /** False: the files are one unit, and the runner's command runs as it is. */
+  readonly isolate?: boolean;
 }
 
 export interface DeclaredInputs {
@@ -115,6 +117,7 @@ const suiteKeys = {
   nodeOptions: z
     .array(word, 'must be a list with one argument each, as ["--import", "tsx"]')
     .describe("Arguments for Node in each test process."),
+  isolate: z.boolean().describe("False where the test files share state. The suite then runs whole. Default: true."),
 };
 const suiteSchema = z.strictObject(suiteKeys).partial();
 
@@ -276,6 +279,7 @@ function inherit(own: z.infer<typeof suiteSchema>, parent: Suite): Suite {
     include: globList(own.include ?? parent.include),
     exclude: globList(own.exclude ?? parent.exclude),
     nodeOptions: own.nodeOptions ?? parent.nodeOptions,
+    ...((own.isolate ?? parent.isolate) === false ? { isolate: false } : {}),
   };
 }
 

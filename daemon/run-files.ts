@@ -26,6 +26,9 @@ export interface RunSettings {
   readonly emit: (progress: Progress) => void;
 }
 
+/** A file's run has shown that its suite must run whole. The message says why. */
+export class RunsWhole extends Error {}
+
 export async function runFiles(
   request: Request,
   suite: OpenSuite,
@@ -50,10 +53,11 @@ export async function runFiles(
     );
     emit({ kind: "file-end", path: test, status: attempt ? statusOf(attempt.outcome) : "not-run" });
     if (!attempt) return;
+    if (attempt.outcome.whole !== undefined) throw new RunsWhole(attempt.outcome.whole);
     const result = resultOf(test, reason, attempt.outcome);
     results.set(test, result);
     if (result.status === "failed" && settings.bail) stop.abort();
-    if (isFiltered(suite, settings)) return;
+    if (isFiltered(suite, settings) || attempt.outcome.filtered) return;
     // Waiting for the verdict before this one bounds the logs in memory.
     const earlier = recording;
     recording = earlier.then(async () => {

@@ -5,7 +5,7 @@ import { describeEnding, runGroup } from "../native/process/group.ts";
 import type { ExpandedRunner, RunnerStage, StepStage } from "../native/script/index.ts";
 import type { SuitePlan } from "./plan.ts";
 import type { FileResult, Progress, StepResult, TestReport } from "./protocol/reports.ts";
-import { notRun } from "./run-files.ts";
+import { notRun, RunsWhole } from "./run-files.ts";
 import { environmentFor, type OpenSuite, openSuite, type Request, requireTests } from "./suite.ts";
 
 export interface ScriptSettings {
@@ -35,12 +35,12 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
         if (stage.kind === "runner") {
           const suite = reached ? await openSuite(request, suitePlan, stage) : undefined;
           for (const notice of suite?.notices ?? []) notices.add(notice);
-          const whole = suite?.whole && (await runStep(request, stage.label, suite.whole, settings.emit, leftovers));
-          const results = whole
-            ? []
-            : suite
-              ? await settings.runSuite(suite)
-              : await heldBack(request, suitePlan, stage);
+          const apart = suite ? await runApart(suite, settings) : await heldBack(request, suitePlan, stage);
+          if (apart instanceof RunsWhole)
+            notices.add(`\`${stage.label}\` runs as a whole every time: ${apart.message}.`);
+          const command = apart instanceof RunsWhole ? suite?.command : suite?.whole;
+          const whole = command && (await runStep(request, stage.label, command, settings.emit, leftovers));
+          const results = apart instanceof RunsWhole ? [] : apart;
           files.push(...results);
           if (whole) steps.push(whole);
           ranWhole ||= whole !== undefined;
@@ -72,6 +72,15 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
     steps,
     notices: [...notices],
   };
+}
+
+async function runApart(suite: OpenSuite, { runSuite }: ScriptSettings): Promise<FileResult[] | RunsWhole> {
+  try {
+    return suite.whole ? [] : await runSuite(suite);
+  } catch (error) {
+    if (error instanceof RunsWhole) return error;
+    throw error;
+  }
 }
 
 function commandOf(request: Request, { command, script }: StepStage): ExpandedRunner {

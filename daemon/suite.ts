@@ -37,6 +37,7 @@ export interface OpenSuite {
   readonly jobs: number;
   /** The command to run in place of the tests, where they cannot be judged one by one. */
   readonly whole: ExpandedRunner | undefined;
+  readonly command: ExpandedRunner;
   readonly notices: readonly string[];
 }
 
@@ -54,7 +55,7 @@ export async function openSuite(request: Request, suitePlan: SuitePlan, stage: R
       "no-runner",
       `Once expanded, \`${stage.label}\` starts no known runner. Check the script's variables.`,
     );
-  const runner = await adapter.open({
+  const opened = await adapter.open({
     ...expanded,
     root,
     fromScript: suitePlan.fromScript,
@@ -64,14 +65,14 @@ export async function openSuite(request: Request, suitePlan: SuitePlan, stage: R
   });
 
   const { config } = plan;
-  const launch = {
-    node: runner.node,
-    host: runner.host,
-    folder: expanded.folder,
-    environment: runner.environment,
+  const list = async (runner: RunnerSuite): Promise<[RunnerSuite, KnownSetup, SuiteListing]> => {
+    const launch = { node: runner.node, host: runner.host, folder: expanded.folder, environment: runner.environment };
+    const setup = workspace.setups.add(launch, { ...runner.conditions, runner: adapter.name }, config.env.ignore);
+    const found = await workspace.database.read((context) => listTests(context, suitePlan, runner, setup), { signal });
+    const refined = found.kind === "files" && found.settings !== undefined && runner.refine?.(found.settings, found);
+    return refined ? list(refined) : [runner, setup, found];
   };
-  const setup = workspace.setups.add(launch, { ...runner.conditions, runner: adapter.name }, config.env.ignore);
-  const listing = await workspace.database.read((context) => listTests(context, suitePlan, runner, setup), { signal });
+  const [runner, setup, listing] = await list(opened);
   const all = listing.kind === "files" ? listing.tests : [];
   const command = { ...expanded, words: [...expanded.words, ...scope.runnerArguments] };
   const wanted = scope.paths.map((path) => givenPath(request, path));
@@ -83,6 +84,7 @@ export async function openSuite(request: Request, suitePlan: SuitePlan, stage: R
     tests: wanted.length === 0 ? all : all.filter((test) => wanted.some((path) => covers(path, test))),
     jobs: listing.kind === "files" ? listing.jobs : 1,
     whole: listing.kind === "whole" ? command : undefined,
+    command,
     notices:
       listing.kind === "whole" ? [`\`${stage.label}\` runs as a whole every time: ${listing.why}.`] : runner.notices,
   };
@@ -160,6 +162,7 @@ async function listTests(
   runner: RunnerSuite,
   setup: KnownSetup,
 ): Promise<SuiteListing> {
+  if (suite.isolate === false) return { kind: "whole", why: 'dever.config.json has "isolate": false' };
   const searches = [{ folder: ".", globs: suite.include, hidden: false, followsLinks: false }];
   const included = suite.include.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : undefined;
   const listing = await (runner.list?.(context, included) ?? context.get(suiteListing, setup.digest));

@@ -25,6 +25,9 @@ const bundles: Readonly<Record<string, readonly [source: string, options: BuildO
   "resolve-hook.js": ["native/trace/resolve-hook.ts", installed],
   "vitest-host.js": ["native/runners/vitest/host.ts", installed],
   "vitest-shim.cjs": ["native/runners/vitest/shim.ts", standalone],
+  "mocha-host.js": ["native/runners/mocha/host.ts", installed],
+  "mocha-test.cjs": ["native/runners/mocha/test-process.ts", standalone],
+  "mocha-shim.cjs": ["native/runners/mocha/shim.ts", standalone],
   "reaper.cjs": ["native/process/reaper-main.ts", standalone],
   "tracer.cjs": ["native/trace/tracer/main.ts", standalone],
   "client.cjs": [

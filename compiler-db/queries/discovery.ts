@@ -28,7 +28,8 @@ const SKIPPED = new Set(["node_modules", ".git"]);
 
 /** What a runner says of a suite, once it has read its configuration. */
 export type SuiteListing =
-  | { readonly kind: "files"; readonly tests: readonly RootPath[]; readonly jobs: number }
+  /** `settings` is what else the runner's adapter needs to know, in a form of its own. */
+  | { readonly kind: "files"; readonly tests: readonly RootPath[]; readonly jobs: number; readonly settings?: string }
   /** Its files cannot be judged one by one, so its command runs as it is. */
   | { readonly kind: "whole"; readonly why: string };
 

@@ -56,7 +56,12 @@ export async function listSuite(workspace: Workspace, context: Context, setup: D
       return undefined;
     if (found.kind === "whole") return found;
     const tests = new Set(found.tests.map((test) => toRootPath(workspace.root, test)));
-    return { kind: "files", tests: [...tests].toSorted(), jobs: found.jobs };
+    return {
+      kind: "files",
+      tests: [...tests].toSorted(),
+      jobs: found.jobs,
+      ...(found.settings === undefined ? {} : { settings: found.settings }),
+    };
   });
   if (listed) return listed;
   throw new Failure(

@@ -1,6 +1,8 @@
 // Runs a command in a process group of its own, and ends the whole group with it.
 
 import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { Failure } from "../failure.ts";
 import { killGroup, killTree, send } from "./kill.ts";
 import type { Reaper } from "./reaper.ts";
@@ -15,10 +17,12 @@ export interface GroupOptions {
   readonly interrupts?: boolean;
   readonly traceFolder?: string;
   readonly signal: AbortSignal;
-  readonly reaper: Reaper;
+  readonly reaper: Pick<Reaper, "add" | "remove">;
   /** A test gets a pipe that stays silent, as from its runner. A step gets no input. */
   readonly stdin: "pipe" | "ignore";
   readonly onOutput: (stream: "stdout" | "stderr", bytes: Buffer) => void;
+  /** Gives the command a descriptor 3, and takes each line that it writes there. */
+  readonly onLine?: (line: string) => void;
   /** Takes over the ending of what the command leaves behind, such as a server that a later step needs. */
   readonly keep?: (end: () => void) => void;
 }
@@ -42,7 +46,7 @@ export function runGroup(options: GroupOptions): Promise<Ending> {
       cwd: folder,
       env: options.environment,
       detached: process.platform !== "win32",
-      stdio: [options.stdin, "pipe", "pipe"],
+      stdio: [options.stdin, "pipe", "pipe", ...(options.onLine ? (["pipe"] as const) : [])],
     });
     child.on("error", (error) =>
       reject(new Failure("cannot-start", `Cannot start ${file} in ${folder}: ${error.message}.`)),
@@ -67,6 +71,8 @@ export function runGroup(options: GroupOptions): Promise<Ending> {
     signal.addEventListener("abort", kill);
     child.stdout?.on("data", (bytes: Buffer) => options.onOutput("stdout", bytes));
     child.stderr?.on("data", (bytes: Buffer) => options.onOutput("stderr", bytes));
+    const input = child.stdio[3];
+    if (options.onLine && input instanceof Readable) createInterface({ input }).on("line", options.onLine);
 
     child.on("exit", (status, endedBy) => {
       clearTimeout(timer);

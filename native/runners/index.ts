@@ -1,5 +1,6 @@
 // Lists the runners' adapters.
 
+import { mocha } from "./mocha/adapter.ts";
 import { nodeTest } from "./node-test/adapter.ts";
 import type { Runner } from "./runner.ts";
 import { vitest } from "./vitest/adapter.ts";
@@ -7,4 +8,4 @@ import { vitest } from "./vitest/adapter.ts";
 /** It serves a project that has no test script and names no runner. */
 export const defaultRunner: Runner = nodeTest;
 
-export const runners: readonly Runner[] = [nodeTest, vitest];
+export const runners: readonly Runner[] = [nodeTest, vitest, mocha];

@@ -5,7 +5,13 @@ import type { Outcome } from "./runner.ts";
 
 export type HostListing =
   /** `topic` holds what the search for the files has used. */
-  | { readonly kind: "files"; readonly tests: readonly string[]; readonly jobs: number; readonly topic: string }
+  | {
+      readonly kind: "files";
+      readonly tests: readonly string[];
+      readonly jobs: number;
+      readonly topic: string;
+      readonly settings?: string;
+    }
   | { readonly kind: "whole"; readonly why: string };
 
 export interface HostRun {

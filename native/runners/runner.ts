@@ -48,6 +48,8 @@ export interface RunnerSuite {
   /** Where one of these is absent, the host is asked. `included` takes the place of the runner's own search. */
   readonly list?: (context: Context, included?: readonly RootPath[]) => Promise<SuiteListing>;
   readonly run?: (test: RootPath, options: RunOptions) => Promise<Outcome>;
+  /** Gives the suite that takes this one's place once a listing has brought `settings`. That one is listed in turn. */
+  readonly refine?: (settings: string, listing: SuiteListing) => RunnerSuite;
 }
 
 /** A traced process that loads the suite's configuration and loaders, and answers as `protocol.ts` says. */
@@ -86,6 +88,10 @@ export interface Outcome {
   readonly status: "passed" | "failed" | "timeout" | "killed";
   /** Some case passed only on a retry. */
   readonly retried?: boolean;
+  /** The file itself left cases out, with `.only`, so its result is no verdict. */
+  readonly filtered?: boolean;
+  /** The run has shown that the suite's files cannot be judged one by one, for this reason. */
+  readonly whole?: string;
   readonly cases: readonly Case[];
   readonly problems: readonly Problem[];
   readonly stdout: string;

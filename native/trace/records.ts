@@ -25,6 +25,8 @@ export interface TraceSettings {
   readonly token: string;
   /** What `NODE_OPTIONS` held before the tracer was put in front. */
   readonly nodeOptions: string | null;
+  /** As in `RunnerTracing`, for a test process that no host starts. */
+  readonly ownCode?: string | undefined;
   /** For a runner's host and the workers that it starts. */
   readonly runner?: RunnerTracing | undefined;
 }

@@ -15,6 +15,7 @@ import { variables } from "./originals.ts";
 import { isObject } from "./patch.ts";
 import { traceResolutions } from "./resolutions.ts";
 import { serveRunner } from "./runner.ts";
+import { setRunnersCode } from "./topics.ts";
 import { traceVariables } from "./variables.ts";
 
 const found = takeSettings();
@@ -40,6 +41,7 @@ function start(settings: TraceSettings): void {
     startCoverage(settings);
     atVeryEnd(finish);
   }
+  if (settings.ownCode !== undefined) setRunnersCode(settings.ownCode);
   if (settings.runner) serveRunner(settings, settings.runner, finish);
   Module.syncBuiltinESMExports();
 }

@@ -1,0 +1,100 @@
+// Keeps Mocha's options and `--require` files loaded, to list, to transform, and to run global fixtures.
+
+import { resolve } from "node:path";
+import { TRACER_KEY, takeTracer, type Tracer } from "../../trace/api.ts";
+import { type Transformer, startTransformer } from "../../trace/transformer.ts";
+import { type HostRun, serveHost } from "../protocol.ts";
+import type { Outcome } from "../runner.ts";
+import type { Mocha, Options } from "./api.ts";
+import { fromMocha, type Started, startMocha } from "./command.ts";
+import { listFiles } from "./listing.ts";
+import type { HostJob, TestJob } from "./messages.ts";
+import { runTestFile } from "./run.ts";
+
+const job: HostJob = JSON.parse(process.argv[2] ?? "");
+/** Only the host of a suite with global fixtures has it, and runs files. */
+const tracer: Tracer | undefined = TRACER_KEY in globalThis ? takeTracer() : undefined;
+const folder = process.cwd();
+const environment = tracer ? variables() : {};
+/** The fixtures' `this`. */
+const context = {};
+let started: Started | undefined;
+let loading: Promise<Options> | undefined;
+let transformer: Promise<Transformer> | undefined;
+let fixtures: { readonly mocha: Mocha; readonly changes: TestJob["variables"] } | undefined;
+
+serveHost({
+  list: () => listFiles(job, start, load),
+  transform: async (question) => (await (transformer ??= loadTransformer()))(question),
+  setUp,
+  run,
+  tearDown,
+});
+
+function start(): Started {
+  if (started) return started;
+  const helpers = fromMocha("lib/cli/run-helpers.js");
+  const { handleRequires } = helpers;
+  // Code that throws there is the user's broken code, and each test process reports it. A wrong name is a bad option.
+  helpers.handleRequires = (names) =>
+    handleRequires(names).catch((error: NodeJS.ErrnoException | undefined) => {
+      if (tracer || error?.code?.endsWith("MODULE_NOT_FOUND")) throw error;
+      return {};
+    });
+  return (started = startMocha(job));
+}
+
+function load(): Promise<Options> {
+  return (loading ??= start().options());
+}
+
+function newMocha(options: Options): Mocha {
+  return new (fromMocha("lib/mocha.js"))({ ...options, parallel: false });
+}
+
+/** A `--file` can install a loader too. Loading it declares its hooks and cases, and runs none. */
+async function loadTransformer(): Promise<Transformer> {
+  const options = await load();
+  const mocha = newMocha(options);
+  mocha.files = (options.file ?? []).map((file) => resolve(folder, file));
+  await mocha.loadFilesAsync();
+  return startTransformer();
+}
+
+async function setUp(): Promise<null> {
+  const mocha = newMocha(await load());
+  const before = variables();
+  await mocha.runGlobalSetup(context);
+  const after = variables();
+  const changed = Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
+  fixtures = { mocha, changes: Object.fromEntries(changed.map((name) => [name, after[name] ?? null])) };
+  return null;
+}
+
+function run({ root, test, offer, namePattern }: HostRun): Promise<Outcome> {
+  tracer?.offer(test, offer);
+  const { bin, words, flags, parallel } = job;
+  return runTestFile({
+    root,
+    test,
+    job: { bin, words, namePattern, slot: offer.slot, parallel, variables: fixtures?.changes },
+    flags,
+    // The daemon keeps the time, and learns of the process from its log.
+    group: {
+      file: process.execPath,
+      folder,
+      environment,
+      signal: new AbortController().signal,
+      reaper: { add() {}, remove() {} },
+    },
+  });
+}
+
+async function tearDown(): Promise<{ readonly spent: boolean }> {
+  await fixtures?.mocha.runGlobalTeardown(context);
+  return { spent: true };
+}
+
+function variables(): Record<string, string> {
+  return { ...process.env } as Record<string, string>;
+}

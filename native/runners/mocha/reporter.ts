@@ -1,0 +1,88 @@
+// Tells what Mocha does in a test process, on a descriptor of its own that the test's output cannot disturb.
+
+import fs from "node:fs";
+import { resolve } from "node:path";
+import type { Case } from "../runner.ts";
+import type { Options, Runnable, Runner, Suite, TestError } from "./api.ts";
+import { fromMocha } from "./command.ts";
+import type { TestEvent } from "./messages.ts";
+
+const DESCRIPTOR = 3;
+const MAX_MESSAGE_LENGTH = 20_000;
+const HOOKS: readonly string[] = ["beforeAll", "beforeEach", "afterEach", "afterAll"];
+
+// A test may replace these.
+const { writeSync } = fs;
+const { stringify } = JSON;
+const toBytes: (text: string) => Buffer = Buffer.from.bind(Buffer);
+
+/** Those of `--file` and `--require`, which every test process has. */
+let sharedHooks: number | undefined;
+
+export function watchLoading(root: Suite, test: string): void {
+  root.on("pre-require", (_, file) => {
+    if (file === test) sharedHooks = hookCount(root);
+  });
+}
+
+/** Mocha calls it with `new`, once the files are loaded. */
+export function reporterFor(test: string, { file = [] }: Options): (runner: Runner) => void {
+  const shared = new Set(file.map((each) => resolve(each)).filter((each) => each !== test));
+  // A case in a `--file` runs beside every test file, and Mocha counts it once.
+  const isOwn = (runnable: Runnable): boolean => !shared.has(runnable.file ?? "");
+  const sendCase = (runnable: Runnable, status: Case["status"]): void => {
+    if (status === "failed" || isOwn(runnable)) send({ kind: "case", name: nameOf(runnable), status });
+  };
+
+  return function report(runner) {
+    const root = runner.suite;
+    let hasCases = false;
+    root.eachTest((each) => (hasCases ||= isOwn(each)));
+    send({ kind: "loaded", only: root.hasOnly(), hooks: !hasCases && hookCount(root) > (sharedHooks ?? 0) });
+    for (const event of ["test", "hook"]) runner.on(event, (each) => send({ kind: "begin", name: nameOf(each) }));
+    runner.on("pass", (each) => sendCase(each, "passed"));
+    runner.on("pending", (each) => sendCase(each, "skipped"));
+    runner.on("retry", () => send({ kind: "retry" }));
+    runner.on("fail", (each, error) => {
+      if (each.type === "test") sendCase(each, "failed");
+      sendProblem(nameOf(each), error);
+    });
+    runner.on("end", () => send({ kind: "end" }));
+  };
+}
+
+export function sendProblem(name: string | undefined, error: TestError): void {
+  send({
+    kind: "problem",
+    name,
+    message: `${String(error.message)}${diffOf(error)}`.slice(0, MAX_MESSAGE_LENGTH),
+    stack: typeof error.stack === "string" ? error.stack.slice(-MAX_MESSAGE_LENGTH) : undefined,
+    timedOut: error.code === "ERR_MOCHA_TIMEOUT",
+  });
+}
+
+/** Without a prototype, so that a `toJSON` which a test gives to every object does not apply. */
+function send(event: TestEvent): void {
+  const bytes = toBytes(`${stringify({ __proto__: null, ...event })}\n`);
+  for (let done = 0; done < bytes.length;) done += writeSync(DESCRIPTOR, bytes, done);
+}
+
+/** Chai leaves the difference to the reporter. */
+function diffOf({ showDiff, actual, expected }: TestError): string {
+  if (showDiff !== true || expected === undefined) return "";
+  try {
+    const { utils, reporters } = fromMocha("lib/mocha.js");
+    const textOf = (value: unknown): string => (typeof value === "string" ? value : utils.stringify(value));
+    return reporters.Base.generateDiff(textOf(actual), textOf(expected)).trimEnd();
+  } catch {
+    return "";
+  }
+}
+
+function hookCount(root: Suite): number {
+  return HOOKS.reduce((count, name) => count + root.getHooks(name).length, 0);
+}
+
+function nameOf(runnable: Runnable): string {
+  return runnable.titlePath().join(" > ");
+}
