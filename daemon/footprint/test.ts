@@ -1,5 +1,6 @@
 // Makes the footprint of a test file from the logs of its run.
 
+import { isAbsolute } from "node:path";
 import type { Context } from "../../compiler-db/engine/index.ts";
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import { locate } from "../../compiler-db/queries/locate.ts";
@@ -9,6 +10,7 @@ import { recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { Config } from "../config.ts";
 import { declaredFor } from "../declared.ts";
 import type { KnownSetup } from "../setups.ts";
+import { inspect } from "../stamp.ts";
 import type { Workspace } from "../workspace.ts";
 import { observeCaller } from "./caller.ts";
 import type { Footprint } from "./draft.ts";
@@ -46,6 +48,7 @@ export async function observeTest(workspace: Workspace, context: Context, testRu
 
   await observeFiles(run, await observeModules(run, entry, config, setup.setup.nodeVersion));
   await observeResolutions(run);
+  requireStamps(run);
   await observeCaller(run, setup, declared);
   observeOutside(run, test, declared);
   if (declared.files.length > 0) {
@@ -55,4 +58,17 @@ export async function observeTest(workspace: Workspace, context: Context, testRu
   run.checkExpected();
   checkStamps(run);
   return draft.finish();
+}
+
+/** A runner keeps modules in memory. One whose reading no log tells of could be of any age. */
+function requireStamps({ draft, threads }: Run): void {
+  const served = recordsOf(threads, "served", "used").map((record) =>
+    record.kind === "used" ? record.topic : record.path,
+  );
+  const read = new Set(served.length > 0 ? recordsOf(threads, "load", "read").map(({ path }) => path) : []);
+  for (const path of served.filter(
+    (each) => !read.has(each) && isAbsolute(each) && typeof inspect(each) !== "string",
+  )) {
+    draft.addUntracked(`got ${draft.pathOf(path)} from its runner, which was not seen to read it`);
+  }
 }

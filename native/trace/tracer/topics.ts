@@ -25,7 +25,10 @@ export function sortWith(given: Sorter): void {
 export function topicOf(path: string): string | undefined {
   if (forced) return forced.topic;
   const topic = sorter?.(path);
-  return topic === undefined || !isRunnersCode(outsideCaller()) ? undefined : (topic ?? IGNORED);
+  if (topic === undefined) return undefined;
+  const caller = outsideCaller();
+  // With no caller it is a later step of Node's own, such as `realpath` takes, in a call that was sorted before.
+  return isRunnersCode(caller) || (caller === "" && topic !== null) ? (topic ?? IGNORED) : undefined;
 }
 
 export function withTopic<T>(topic: string | undefined, action: () => T): T {

@@ -1,0 +1,109 @@
+import { test } from "node:test";
+import { manifest } from "../commands/project.ts";
+import { installationsOf } from "./installed.ts";
+
+const spec = (head, body) =>
+  `import { expect, test, vi } from "vitest";\n${head}\ntest("works", async () => { ${body} });\n`;
+const settings = (text) => ({ "vitest.config.js": `import fs from "node:fs";\nexport default ${text};` });
+const base = { "package.json": manifest({ test: "vitest" }, { type: "module" }) };
+const command = "test --affected --jobs 2";
+
+for (const { title, open } of installationsOf("vitest")) {
+  test(`${title}: what Vite and Vitest add to a footprint`, async (t) => {
+    const tests = {
+      "caught.test.js": spec("", `await expect(import("./broken.js")).rejects.toThrow();`),
+      "css.test.js": spec(`import text from "./a.css?inline";`, `expect(text).toContain("red");`),
+      "env.test.js": spec("", `expect(import.meta.env.VITE_MODE).toBe("a");`),
+      "glob.test.js": spec("", `expect(Object.keys(import.meta.glob("./pages/*.js"))).toHaveLength(1);`),
+      "mock.test.js": spec(`import { n } from "./lib/n.js";\nvi.mock("./lib/n.js");`, "expect(n()).toBe(undefined);"),
+      "pragma.test.js": `// A comment.\n${spec("", "")}`,
+      "shadow.test.js": spec(`import n from "./shadow";`, "expect(n).toBe(1);"),
+      "types.test.ts": spec(`import { C } from "./typed/c";`, `expect("field" in new C()).toBe(true);`),
+    };
+    const all = Object.keys(tests);
+    await open(t, {
+      ...base,
+      ...settings(`{ test: { css: true } }`),
+      ...tests,
+      ".env": "VITE_MODE=a",
+      "a.css": `@import "./b.css";`,
+      "b.css": "a { color: red }",
+      "broken.js": "export default (",
+      "lib/n.js": "export const n = () => 1;",
+      "pages/a.js": "",
+      "shadow/index.js": "export default 1;",
+      "typed/c.ts": "export class C { field?: number }",
+      "typed/tsconfig.json": `{ "extends": "./base.json" }`,
+      "typed/base.json": `{ "compilerOptions": { "target": "esnext", "useDefineForClassFields": true } }`,
+    }).play({
+      "each passes, and is then reused": [
+        { command, ran: all, failed: [] },
+        { command, ran: [] },
+      ],
+      "each fails on an edit to its own input": {
+        edit: {
+          "b.css": ["red", "blue"],
+          "broken.js": "export default 1;",
+          "lib/__mocks__/n.js": "export const n = () => 2;",
+          "pages/b.js": "",
+          "pragma.test.js": ["A comment.", `@vitest-${"environment"} missing`],
+          "shadow.js": "export default 2;",
+          "typed/base.json": ["true", "false"],
+        },
+        command,
+        failed: all.filter((name) => name !== "env.test.js"),
+      },
+      "an env file counts": {
+        edit: { ".env": "VITE_MODE=b" },
+        command: `${command} env.test.js`,
+        failed: ["env.test.js"],
+      },
+    });
+  });
+
+  test(`${title}: its own ways of running`, async (t) => {
+    const noting = (word) => `fs.appendFileSync(process.env.NOTES, "${word} ");`;
+    await open(t, {
+      ...base,
+      ...settings(`{ test: { globalSetup: "./global.js", pool: "threads" } }`),
+      "global.js": `import fs from "node:fs";\nexport default () => { ${noting("up")} return () => { ${noting("down")} }; };`,
+      "m.js": "export const a = () => 1;\nexport const b = () => 1;",
+      "a.test.js": spec(`import { a } from "./m.js";`, "expect(a()).toBe(1);"),
+      "b.test.js": spec(`import { b } from "./m.js";`, "expect(b()).toBe(1);"),
+    }).play({
+      "the global set-up runs once, and only when a test does": [
+        { command, ran: ["a.test.js", "b.test.js"], notes: "up down" },
+        { edit: { "m.js": ["\n", " // One.\n"] }, command, ran: [], notes: "" },
+        { edit: { "m.js": ["b = () => 1", "b = () => 2 - 1"] }, command, ran: ["b.test.js"], notes: "up down" },
+      ],
+      "an error outside the cases fails its file, and a pass on a retry is flaky": [
+        {
+          edit: {
+            "stray.test.js": spec("", `Promise.reject(new Error("astray"));\nawait new Promise(setImmediate);`),
+            "retry.test.js": `import { test } from "vitest";\nlet n = 0;\ntest("second", { retry: 1 }, () => { if (!n++) throw new Error(); });`,
+          },
+          command,
+          failed: ["stray.test.js"],
+          has: { files: { 2: { flaky: true, status: "passed" }, 3: { problems: [{ message: /astray/ }] } } },
+        },
+        { edit: { "stray.test.js": null }, command, ran: ["retry.test.js"] },
+      ],
+      "a file runs under each of its projects": {
+        edit: {
+          ...settings(`{ test: { projects: ["x", "y"].map((name) => ({ test: { name, env: { NAME: name } } })) } }`),
+          "retry.test.js": null,
+          "a.test.js": spec("", `expect(process.env.NAME).toBe("x");`),
+        },
+        command,
+        failed: ["a.test.js"],
+        has: { files: { 0: { cases: [{ status: "passed" }, { status: "failed" }] } } },
+      },
+      "files that share a worker run as a whole, and the message says so": {
+        edit: settings(`{ test: { isolate: false } }`),
+        command,
+        status: 1,
+        has: { files: [], steps: [{ status: "failed" }], notices: [/as a whole.*isolate: false/] },
+      },
+    });
+  });
+}
