@@ -105,6 +105,10 @@ export class VerdictStore {
     });
   }
 
+  forget(tests: readonly RootPath[]): void {
+    this.#write(tests, () => tests.forEach((test) => this.#rows.remove(test)));
+  }
+
   /** For parts that no verdict holds. They last until the next `collect`. */
   addParts(parts: ReadonlyMap<Digest, Part>): void {
     this.#store.transaction(() => this.#putParts(parts));

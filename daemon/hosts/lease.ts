@@ -31,7 +31,7 @@ const GRACE_MS = 2000;
 export class Lease {
   readonly #workspace: Workspace;
   readonly #setup: KnownSetup;
-  readonly #tests: readonly string[];
+  readonly #tests: readonly RootPath[];
   readonly #sessions: Session[] = [];
   /** Ended only at the release: the runner stops its workers itself, and takes anything else for a crash. */
   readonly #groups: number[] = [];
@@ -40,7 +40,7 @@ export class Lease {
   constructor(workspace: Workspace, setup: KnownSetup, tests: readonly RootPath[]) {
     this.#workspace = workspace;
     this.#setup = setup;
-    this.#tests = tests.map((test) => toAbsolute(workspace.root, test));
+    this.#tests = tests;
   }
 
   /** The threads are the test's own, and the host's as far as they bear on this test. */
@@ -57,6 +57,11 @@ export class Lease {
       let reusable = false;
       try {
         const reply = await session.process.ask("tearDown", null, ANSWER_TIMEOUT_MS);
+        if (reply.kind === "error") {
+          // With these passes kept, the next command would run no file, and so no teardown.
+          this.#workspace.verdicts.forget(this.#tests);
+          throw new Failure("runner-failed", `The test runner's teardown failed: ${reply.cause}`);
+        }
         if (reply.kind !== "answer" || reply.value.spent) continue;
         this.#workspace.refresh();
         reusable = await database.read((context) => session.observe(context, (topic) => !isListing(topic)));
@@ -159,7 +164,8 @@ export class Lease {
     if (!held) throw new Error("No host was lent");
     const stop = (): void => void held.session.process.stop();
     signal.addEventListener("abort", stop);
-    const reply = await held.session.process.ask("setUp", this.#tests);
+    const tests = this.#tests.map((test) => toAbsolute(this.#workspace.root, test));
+    const reply = await held.session.process.ask("setUp", tests);
     signal.removeEventListener("abort", stop);
     signal.throwIfAborted();
     if (reply.kind !== "answer") throw new Failure("runner-failed", `The test runner's set-up failed: ${reply.cause}`);

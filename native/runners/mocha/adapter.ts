@@ -35,7 +35,8 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
   const { folder, environment, callerNode, runnerArguments } = invocation;
   const { program, flags, script, words } = split(invocation.words);
   return suiteOf({
-    invocation,
+    // @babel/register trusts a file's time, and has every process read and rewrite one cache file.
+    invocation: { ...invocation, environment: { BABEL_DISABLE_CACHE: "1", ...environment } },
     node: await findNode(program, folder, environment, callerNode),
     bin: basename(script).startsWith("_") ? "bin/_mocha" : "bin/mocha.js",
     words: [...words, ...runnerArguments],
@@ -77,19 +78,26 @@ function suiteOf(opened: Opened, parallel = false): RunnerSuite {
       const settings: Settings = JSON.parse(text);
       return settings.kind === "flags"
         ? suiteOf({ ...opened, flags: settings.flags, knowsFlags: true })
-        : { ...listedSuite(opened, settings), list: async () => listing };
+        : {
+            ...listedSuite(opened, settings, listing.kind === "files" ? listing.tests : []),
+            list: async () => listing,
+          };
     },
   };
 }
 
 /** The words that name test files are left out, so that a new file in a glob of the shell's runs only itself. */
-function listedSuite(given: Opened, settings: Extract<Settings, { kind: "listed" }>): RunnerSuite {
+function listedSuite(
+  given: Opened,
+  settings: Extract<Settings, { kind: "listed" }>,
+  tests: readonly string[],
+): RunnerSuite {
   const { specIndexes, parallel, hasFixtures, writesReport } = settings;
   const specs = new Set(specIndexes);
   const opened = { ...given, words: given.words.filter((_, index) => !specs.has(index)) };
   const { refine: _, ...rest } = suiteOf(opened, parallel);
   const suite = { ...rest, notices: writesReport ? ["The runner's report to a file is not written."] : [] };
-  if (!hasFixtures) return { ...suite, run: runnerOf(opened, parallel) };
+  if (!hasFixtures) return { ...suite, run: runnerOf(opened, parallel, tests) };
   // The host runs the fixtures and starts the files, so what it reads counts for each. It must be another host than
   // the one that has searched for them.
   const tracing = { ownCode: OWN_CODE, workers: String.raw`/mocha-test\.cjs$`, shim: entryPath("mocha-shim.cjs") };
@@ -100,10 +108,11 @@ function listedSuite(given: Opened, settings: Extract<Settings, { kind: "listed"
   };
 }
 
-function runnerOf(opened: Opened, parallel: boolean): NonNullable<RunnerSuite["run"]> {
+function runnerOf(opened: Opened, parallel: boolean, tests: readonly string[]): NonNullable<RunnerSuite["run"]> {
   const { invocation, node, bin, words } = opened;
   const { root, folder, environment } = invocation;
   const flags = flagsOf(opened);
+  const others = new Set(tests.map((test) => toAbsolute(root, test)));
   return (test, { trace, namePattern, slot, timeoutMs, signal, reaper }) => {
     const nodeOptions = environment.NODE_OPTIONS ?? nodeOptionsInFiles(flags, folder);
     const isTraced = trace && !forbidsTracing([...flags, nodeOptions ?? ""]);
@@ -111,6 +120,7 @@ function runnerOf(opened: Opened, parallel: boolean): NonNullable<RunnerSuite["r
     return runTestFile({
       root,
       test: toAbsolute(root, test),
+      others,
       job: { bin, words, namePattern, slot, parallel, variables: undefined },
       flags,
       group: {

@@ -42,6 +42,7 @@ export interface Mocha {
 
 export interface Suite {
   on(event: "pre-require", listener: (context: unknown, file: string) => void): void;
+  on(event: "suite" | "test", listener: (child: Runnable) => void): void;
   getHooks(name: string): readonly unknown[];
   hasOnly(): boolean;
   eachTest(visit: (test: Runnable) => void): void;
@@ -50,6 +51,7 @@ export interface Suite {
 export interface Runnable {
   readonly type?: "test" | "hook";
   readonly file?: string;
+  readonly parent?: Runnable;
   titlePath(): readonly string[];
 }
 

@@ -18,6 +18,7 @@ const folder = process.cwd();
 const environment = tracer ? variables() : {};
 /** The fixtures' `this`. */
 const context = {};
+let others: ReadonlySet<string> = new Set();
 let started: Started | undefined;
 let loading: Promise<Options> | undefined;
 let transformer: Promise<Transformer> | undefined;
@@ -61,7 +62,8 @@ async function loadTransformer(): Promise<Transformer> {
   return startTransformer();
 }
 
-async function setUp(): Promise<null> {
+async function setUp(tests: readonly string[]): Promise<null> {
+  others = new Set(tests);
   const mocha = newMocha(await load());
   const before = variables();
   await mocha.runGlobalSetup(context);
@@ -77,6 +79,7 @@ function run({ root, test, offer, namePattern }: HostRun): Promise<Outcome> {
   return runTestFile({
     root,
     test,
+    others,
     job: { bin, words, namePattern, slot: offer.slot, parallel, variables: fixtures?.changes },
     flags,
     // The daemon keeps the time, and learns of the process from its log.

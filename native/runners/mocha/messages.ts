@@ -48,7 +48,8 @@ export type TestEvent =
   /** `only`: some case has `.only`. `hooks`: the file has no case, and root hooks that are meant for other files. */
   | { readonly kind: "loaded"; readonly only: boolean; readonly hooks: boolean }
   | { readonly kind: "begin"; readonly name: string }
-  | ({ readonly kind: "case" } & Case)
+  /** `loading`: the other modules that were being loaded when it was declared. */
+  | ({ readonly kind: "case"; readonly loading: readonly string[] } & Case)
   | {
       readonly kind: "problem";
       readonly name: string | undefined;

@@ -18,11 +18,19 @@ const toBytes: (text: string) => Buffer = Buffer.from.bind(Buffer);
 
 /** Those of `--file` and `--require`, which every test process has. */
 let sharedHooks: number | undefined;
+/** By the suites and cases at the top level. */
+const loading = new Map<Runnable, readonly string[]>();
 
 export function watchLoading(root: Suite, test: string): void {
   root.on("pre-require", (_, file) => {
     if (file === test) sharedHooks = hookCount(root);
   });
+  const note = (child: Runnable): void => {
+    const paths = Object.keys(require.cache).filter((path) => path !== test && !require.cache[path]?.loaded);
+    loading.set(child, paths);
+  };
+  root.on("suite", note);
+  root.on("test", note);
 }
 
 /** Mocha calls it with `new`, once the files are loaded. */
@@ -31,7 +39,8 @@ export function reporterFor(test: string, { file = [] }: Options): (runner: Runn
   // A case in a `--file` runs beside every test file, and Mocha counts it once.
   const isOwn = (runnable: Runnable): boolean => !shared.has(runnable.file ?? "");
   const sendCase = (runnable: Runnable, status: Case["status"]): void => {
-    if (status === "failed" || isOwn(runnable)) send({ kind: "case", name: nameOf(runnable), status });
+    if (status === "failed" || isOwn(runnable))
+      send({ kind: "case", name: nameOf(runnable), status, loading: loadingOf(runnable) });
   };
 
   return function report(runner) {
@@ -77,6 +86,10 @@ function diffOf({ showDiff, actual, expected }: TestError): string {
   } catch {
     return "";
   }
+}
+
+function loadingOf(runnable: Runnable | undefined): readonly string[] {
+  return runnable ? (loading.get(runnable) ?? loadingOf(runnable.parent)) : [];
 }
 
 function hookCount(root: Suite): number {

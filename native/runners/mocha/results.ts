@@ -10,6 +10,7 @@ interface Subject {
   readonly root: string;
   readonly folder: string;
   readonly test: string;
+  readonly others: ReadonlySet<string>;
   readonly parallel: boolean;
 }
 
@@ -38,7 +39,7 @@ export class Results {
     const event = parse(line);
     if (event?.kind === "loaded") this.#loaded = event;
     if (event?.kind === "begin") this.#running = event.name;
-    if (event?.kind === "case") this.#cases.push({ name: event.name, status: event.status });
+    if (event?.kind === "case") this.#addCase(event);
     if (event?.kind === "problem") this.#addProblem(event);
     if (event?.kind === "retry") this.#retried = true;
     if (event?.kind === "end") this.#ended = true;
@@ -64,6 +65,12 @@ export class Results {
         parallel || index < problems.length - 1 ? problem : { ...problem, message: `${problem.message}\n${APART}` },
       ),
     };
+  }
+
+  /** Where one test file requires another, Mocha runs that one's cases once. They are counted where they are written. */
+  #addCase({ name, status, loading }: Extract<TestEvent, { kind: "case" }>): void {
+    if (status === "failed" || !loading.some((path) => this.#subject.others.has(path)))
+      this.#cases.push({ name, status });
   }
 
   #addProblem({ name, message, stack: given, timedOut }: Extract<TestEvent, { kind: "problem" }>): void {

@@ -12,13 +12,15 @@ export interface TestProcess {
   readonly root: string;
   /** Absolute. */
   readonly test: string;
+  /** The suite's test files, absolute too. */
+  readonly others: ReadonlySet<string>;
   readonly job: TestJob;
   readonly flags: readonly string[];
   readonly group: Omit<GroupOptions, "arguments" | "stdin" | "onOutput">;
 }
 
-export async function runTestFile({ root, test, job, flags, group }: TestProcess): Promise<Outcome> {
-  const results = new Results({ root, folder: group.folder, test, parallel: job.parallel });
+export async function runTestFile({ root, test, others, job, flags, group }: TestProcess): Promise<Outcome> {
+  const results = new Results({ root, folder: group.folder, test, others, parallel: job.parallel });
   const output = { stdout: new Capture(), stderr: new Capture() };
   const startMs = performance.now();
   const ending = await runGroup({
