@@ -28,6 +28,9 @@ const bundles: Readonly<Record<string, readonly [source: string, options: BuildO
   "mocha-host.js": ["native/runners/mocha/host.ts", installed],
   "mocha-test.cjs": ["native/runners/mocha/test-process.ts", standalone],
   "mocha-shim.cjs": ["native/runners/mocha/shim.ts", standalone],
+  "jest-host.js": ["native/runners/jest/host.ts", installed],
+  "jest-worker.js": ["native/runners/jest/worker.ts", installed],
+  "jest-shim.cjs": ["native/runners/jest/shim.ts", standalone],
   "reaper.cjs": ["native/process/reaper-main.ts", standalone],
   "tracer.cjs": ["native/trace/tracer/main.ts", standalone],
   "client.cjs": [

@@ -29,7 +29,14 @@ const SKIPPED = new Set(["node_modules", ".git"]);
 /** What a runner says of a suite, once it has read its configuration. */
 export type SuiteListing =
   /** `settings` is what else the runner's adapter needs to know, in a form of its own. */
-  | { readonly kind: "files"; readonly tests: readonly RootPath[]; readonly jobs: number; readonly settings?: string }
+  | {
+      readonly kind: "files";
+      readonly tests: readonly RootPath[];
+      readonly jobs: number;
+      readonly settings?: string;
+      /** What the search found that bears on every verdict, by a name that people can read. */
+      readonly conditions?: Readonly<Record<string, string>>;
+    }
   /** Its files cannot be judged one by one, so its command runs as it is. */
   | { readonly kind: "whole"; readonly why: string };
 

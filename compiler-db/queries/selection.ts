@@ -11,6 +11,8 @@ export interface SelectionKey {
   readonly setup: Digest;
   /** The digest of the configuration that shapes this test's footprint. */
   readonly configuration: Digest;
+  /** From the suite's listing. */
+  readonly conditions?: Readonly<Record<string, string>>;
 }
 
 /** A verdict, less its parts, with all that has changed since. */
@@ -59,7 +61,7 @@ export const selection = defineQuery<SelectionKey, readonly Standing[]>({
 });
 
 export async function conditionsOf(context: Context, key: SelectionKey): Promise<Record<string, string>> {
-  return { ...(await context.get(setup, key.setup)).conditions, [CONFIGURATION]: key.configuration };
+  return { ...(await context.get(setup, key.setup)).conditions, ...key.conditions, [CONFIGURATION]: key.configuration };
 }
 
 /** `thorough` goes on after the first change, to list them all. */

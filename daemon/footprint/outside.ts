@@ -25,6 +25,7 @@ const MACHINERY: readonly (readonly [native: RegExp, wrapper: string, users: Reg
   [/^(esbuild|@esbuild\/.+)$/, "esbuild", /^(tsx|esbuild-register|@esbuild-kit\/core-utils|vite)$/],
   [/^@rolldown\/binding-/, "rolldown", /^(vite|vitest)$/],
   [/^lightningcss-/, "lightningcss", /^vite$/],
+  [/^@unrs\/resolver-binding-/, "unrs-resolver", /^jest-resolve$/],
   [/^fsevents$/, "fsevents", /^(vite|rollup|jest-haste-map)$/],
 ];
 const LOOPBACK = /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|\[?::1?\]?)$/i;

@@ -60,6 +60,7 @@ export async function listSuite(workspace: Workspace, context: Context, setup: D
       kind: "files",
       tests: [...tests].toSorted(),
       jobs: found.jobs,
+      ...(found.conditions && { conditions: found.conditions }),
       ...(found.settings === undefined ? {} : { settings: found.settings }),
     };
   });

@@ -11,6 +11,7 @@ export type HostListing =
       readonly jobs: number;
       readonly topic: string;
       readonly settings?: string;
+      readonly conditions?: Readonly<Record<string, string>>;
     }
   | { readonly kind: "whole"; readonly why: string };
 

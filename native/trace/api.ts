@@ -14,13 +14,21 @@ export interface Tracer {
   load(path: string, topic: string): void;
   /** For a file that native code reads. Without a topic it counts for every test. */
   read(path: string, topic?: string): void;
-  resolved(question: Pick<ResolveRecord, "specifier" | "from" | "extensions" | "result" | "topic">): void;
+  resolved(
+    question: Pick<ResolveRecord, "specifier" | "from" | "extensions" | "searchPaths" | "result" | "topic">,
+  ): void;
   /** From now on, what a topic has used before is recorded again. */
   renew(topic: string): void;
   failed(topic: string): void;
   untracked(cause: string): void;
   /** Nothing that a synchronous action does to the disk is observed. */
   unobserved<T>(action: () => T): T;
+  /** A folder that is no input, and goes when the host does. */
+  scratchFolder(): string;
+  /** For a runner's own copy of the environment. Reads through the result are observed. */
+  watchVariables(copy: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** For another realm's `Function.prototype`, whose `toString` reads functions' text. */
+  watchFunctions(prototype: object): void;
 
   /** In a host, before a worker gets the test file. */
   offer(test: string, offer: Offer): void;

@@ -21,7 +21,7 @@ let taken = false;
 let loadedOtherLanguage = false;
 
 export function startCoverage(settings: TraceSettings): void {
-  traceFunctionText();
+  traceFunctionText(Function.prototype);
   if (!settings.coverage) lost = WITHOUT;
   else if (!session) lost = "its process has no inspector";
   else if (original.variables.NODE_V8_COVERAGE) lost = SHARED;
@@ -111,9 +111,9 @@ function projectPath(url: unknown): string | undefined {
   return path === __filename ? undefined : path;
 }
 
-function traceFunctionText(): void {
+export function traceFunctionText(prototype: object): void {
   const seen = new Set<string>();
-  wrap(Function.prototype, "toString", (toString, self, args) => {
+  wrap(prototype, "toString", (toString, self, args) => {
     const text = original.apply(toString, self, args);
     if (typeof text === "string" && !seen.has(text) && !text.endsWith("{ [native code] }")) {
       seen.add(text);

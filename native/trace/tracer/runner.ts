@@ -1,15 +1,16 @@
 // Hands the tracer to a runner's host, or to the shim in one of its workers.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
 import { TRACER_KEY, type Tracer } from "../api.ts";
 import type { Offer, RunnerTracing, TraceSettings } from "../records.ts";
 import { passOn } from "./children.ts";
-import { keepCode, stopCoverage } from "./coverage.ts";
+import { keepCode, stopCoverage, traceFunctionText } from "./coverage.ts";
 import { observeLoad, observeRead } from "./disk.ts";
 import { flushLog, isNew, placeLog, record, recordOnce, untracked } from "./log.ts";
 import { join, monotonicMs, stringify } from "./originals.ts";
 import { IGNORED, renew, setRunnersCode, sortWith, withTopic } from "./topics.ts";
+import { observed } from "./variables.ts";
 
 export function serveRunner(settings: TraceSettings, tracing: RunnerTracing, finish: () => void): void {
   const { hash } = process.getBuiltinModule("node:crypto");
@@ -27,6 +28,13 @@ export function serveRunner(settings: TraceSettings, tracing: RunnerTracing, fin
     failed: (topic) => recordOnce({ kind: "failed", topic }),
     untracked,
     unobserved: (action) => withTopic(IGNORED, action),
+    scratchFolder() {
+      const folder = join(hostFolder, "scratch");
+      tracer.unobserved(() => mkdirSync(folder));
+      return folder;
+    },
+    watchVariables: (copy) => observed(copy, new Set()),
+    watchFunctions: traceFunctionText,
     offer: (test, offer) => tracer.unobserved(() => writeFileSync(offerFile(test, hostFolder), stringify(offer))),
     adopt(test) {
       const offer: Offer = JSON.parse(tracer.unobserved(() => readFileSync(offerFile(test, hostFolder), "utf8")));

@@ -9,41 +9,63 @@ import { isRunnersCode } from "./topics.ts";
 /** Node copies the environment for each child, and the child's tracer sees what is read from the copy. */
 const NODE_ITSELF = /^node:(child_process|internal\/(worker|cluster\/primary|test_runner\/runner))$/;
 
-const assigned = new Set<string>();
+const assignedHere = new Set<string>();
+const traced: NodeJS.ProcessEnv = observed(variables, assignedHere);
 
-/** A copy lists the names, then in that order asks for the descriptor of each and reads it. */
-let copy: { readonly names: readonly string[]; next: number; described: number; readonly byNode: boolean } | undefined;
+/** Stands in for `source`. The names in `assigned` have values of the thread's own making. */
+export function observed(source: NodeJS.ProcessEnv, assigned: Set<string>): NodeJS.ProcessEnv {
+  // A copy lists the names, then in that order asks for the descriptor of each and reads it.
+  let copy:
+    | { readonly names: readonly string[]; next: number; described: number; readonly byNode: boolean }
+    | undefined;
+  const observe = (name: PropertyKey, copied = false): void => {
+    if (typeof name === "string" && !assigned.has(name)) observeVariable(name, copied);
+  };
+  const assign = (name: PropertyKey, done: boolean): boolean => {
+    if (done && typeof name === "string") assigned.add(name);
+    return done;
+  };
+  const listNames = (): string[] => {
+    const names = Object.keys(source);
+    const caller = callerOf(listNames);
+    copy = { names, next: 0, described: 0, byNode: NODE_ITSELF.test(caller) || isRunnersCode(caller) };
+    if (!copy.byNode && isNew("environment")) record({ kind: "environment" });
+    // A listing that reads no values must not pass a later read off as part of a copy.
+    enqueue(() => (copy = undefined));
+    return names;
+  };
 
-/** `util.inspect` skips a proxy's traps and looks at its target, so the target holds nothing but this. */
-const target = { [Symbol.for("nodejs.util.inspect.custom")]: (): object => ({ ...traced }) };
-
-const traced: NodeJS.ProcessEnv = new Proxy<NodeJS.ProcessEnv>(target, {
-  get(_, name) {
-    if (typeof name === "string" && copy?.names[copy.next] === name) {
-      copy.next += 1;
-      if (!copy.byNode) observeVariable(name, true);
-    } else observeByName(name);
-    return Reflect.get(variables, name);
-  },
-  has(_, name) {
-    observeByName(name);
-    return Reflect.has(variables, name);
-  },
-  getOwnPropertyDescriptor(_, name) {
-    if (copy?.names[copy.described] === name) copy.described += 1;
-    else observeByName(name);
-    return Reflect.getOwnPropertyDescriptor(variables, name);
-  },
-  ownKeys: listNames,
-  // Another receiver is an object that inherits from the environment, and gets a property of its own.
-  set: (_, name, value, receiver) =>
-    Object.getPrototypeOf(receiver) === Object.getPrototypeOf(variables)
-      ? assign(name, Reflect.set(variables, name, value))
-      : Reflect.set({}, name, value, receiver),
-  defineProperty: (_, name, descriptor) => assign(name, Reflect.defineProperty(variables, name, descriptor)),
-  deleteProperty: (_, name) => assign(name, Reflect.deleteProperty(variables, name)),
-  getPrototypeOf: () => Reflect.getPrototypeOf(variables),
-});
+  // `util.inspect` skips a proxy's traps and looks at its target, so the target holds nothing but this.
+  const target = { [Symbol.for("nodejs.util.inspect.custom")]: (): object => ({ ...proxy }) };
+  const proxy: NodeJS.ProcessEnv = new Proxy<NodeJS.ProcessEnv>(target, {
+    get(_, name) {
+      if (typeof name === "string" && copy?.names[copy.next] === name) {
+        copy.next += 1;
+        if (!copy.byNode) observe(name, true);
+      } else observe(name);
+      return Reflect.get(source, name);
+    },
+    has(_, name) {
+      observe(name);
+      return Reflect.has(source, name);
+    },
+    getOwnPropertyDescriptor(_, name) {
+      if (copy?.names[copy.described] === name) copy.described += 1;
+      else observe(name);
+      return Reflect.getOwnPropertyDescriptor(source, name);
+    },
+    ownKeys: listNames,
+    // Another receiver is an object that inherits from the environment, and gets a property of its own.
+    set: (_, name, value, receiver) =>
+      Object.getPrototypeOf(receiver) === Object.getPrototypeOf(source)
+        ? assign(name, Reflect.set(source, name, value))
+        : Reflect.set({}, name, value, receiver),
+    defineProperty: (_, name, descriptor) => assign(name, Reflect.defineProperty(source, name, descriptor)),
+    deleteProperty: (_, name) => assign(name, Reflect.deleteProperty(source, name)),
+    getPrototypeOf: () => Reflect.getPrototypeOf(source),
+  });
+  return proxy;
+}
 
 export function traceVariables(): void {
   process.env = traced;
@@ -74,24 +96,9 @@ export function variablesFor(option: unknown): Record<string, unknown> {
 }
 
 export function observeByName(name: PropertyKey): void {
-  if (typeof name === "string") observeVariable(name, false);
+  if (typeof name === "string" && !assignedHere.has(name)) observeVariable(name, false);
 }
 
 function observeVariable(name: string, copied: boolean): void {
-  if (!assigned.has(name) && isNew(`variable ${copied} ${name}`)) record({ kind: "variable", name, copied });
-}
-
-function listNames(): string[] {
-  const names = Object.keys(variables);
-  const caller = callerOf(listNames);
-  copy = { names, next: 0, described: 0, byNode: NODE_ITSELF.test(caller) || isRunnersCode(caller) };
-  if (!copy.byNode && isNew("environment")) record({ kind: "environment" });
-  // A listing that reads no values must not pass a later read off as part of a copy.
-  enqueue(() => (copy = undefined));
-  return names;
-}
-
-function assign(name: PropertyKey, done: boolean): boolean {
-  if (done && typeof name === "string") assigned.add(name);
-  return done;
+  if (isNew(`variable ${copied} ${name}`)) record({ kind: "variable", name, copied });
 }

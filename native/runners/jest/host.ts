@@ -1,0 +1,181 @@
+// Keeps the project's own Jest loaded, has it list and transform files, and starts a worker for each test file.
+
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { takeTracer } from "../../trace/api.ts";
+import { splitMap } from "../inline-map.ts";
+import { type HostListing, type HostRun, serveHost } from "../protocol.ts";
+import type { Outcome } from "../runner.ts";
+import type { Argv, GlobalConfig, Hooks, ProjectConfig, ScriptTransformer } from "./api.ts";
+import type { Report } from "./channel.ts";
+import { describedText, type Loader } from "./code.ts";
+import { folderOf, installed, requireFrom, version } from "./installed.ts";
+import { whyWhole } from "./limits.ts";
+import { runWorker } from "./process.ts";
+import { watchResolver } from "./resolver.ts";
+import { digestOfModules, type Found, Search } from "./search.ts";
+import { Transforms } from "./transforms.ts";
+
+interface Loaded {
+  readonly argv: Argv;
+  readonly globalConfig: GlobalConfig;
+  /** The projects that run, by their index among all. */
+  readonly configs: ReadonlyMap<number, ProjectConfig>;
+  readonly find: (topic: string | null) => Promise<Found[]>;
+}
+
+const KNOWN_VERSIONS = /^(29|30)\./;
+/** Jest 29 does not export `buildArgv`, and has moved it once. */
+const COMMAND_LINES: readonly string[] = ["build/run.js", "build/cli/index.js", "build/index.js"];
+
+const tracer = takeTracer();
+const transforms = new Transforms(tracer);
+let loading: Promise<Loaded> | undefined;
+let found: readonly Found[] = [];
+let listings = 0;
+let listedModules: string | undefined;
+/** The projects whose global hooks the command has called for. */
+let hooked: readonly ProjectConfig[] = [];
+let spent = false;
+
+serveHost({ list, transform, setUp, run, tearDown });
+
+function loaded(): Promise<Loaded> {
+  return (loading ??= load());
+}
+
+async function load(): Promise<Loaded> {
+  // As Jest's own command does, and the shell that starts it. yargs reads `_`.
+  Object.assign(process.env, { NODE_ENV: process.env.NODE_ENV ?? "test", _: join(folderOf("jest"), "bin/jest.js") });
+  if (!version().startsWith("29.")) watchResolver(tracer);
+  const file = COMMAND_LINES.map((name) => join(folderOf("jest-cli"), name)).find((path) => existsSync(path));
+  const { buildArgv }: { buildArgv: (words: string[]) => Promise<Argv> } = requireFrom("jest-cli")(file ?? "jest-cli");
+  process.argv.splice(2, 1);
+  const own = { watch: false, watchAll: false, coverage: false, collectCoverage: false };
+  const argv = { ...(await buildArgv(process.argv.slice(2))), ...own };
+  const read = await installed("jest-config").readConfigs(
+    argv,
+    argv.projects?.length ? argv.projects : [process.cwd()],
+  );
+
+  const cacheDirectory = tracer.scratchFolder();
+  const chosen = [...read.configs.entries()].filter(([, config]) => isChosen(argv, config));
+  const search = new Search(tracer, cacheDirectory);
+  tracer.sortWith((path) => {
+    const topic = search.sort(path);
+    return topic === undefined ? transforms.sort(path) : topic;
+  });
+  const globalConfig = Object.freeze({ ...read.globalConfig, collectCoverage: false });
+  return {
+    argv,
+    globalConfig,
+    configs: new Map(
+      chosen.map(([index, config]) => [index, Object.freeze({ ...config, cacheDirectory, cache: false })]),
+    ),
+    // The crawl leaves out the project's own cache folder.
+    find: (topic) => search.find(globalConfig, new Map(chosen), topic),
+  };
+}
+
+function isChosen({ selectProjects, ignoreProjects }: Argv, { displayName }: ProjectConfig): boolean {
+  const isIn = (names: readonly string[]): boolean => displayName !== undefined && names.includes(displayName.name);
+  return (!selectProjects || isIn(selectProjects)) && !isIn(ignoreProjects ?? []);
+}
+
+async function list(): Promise<HostListing> {
+  if (!KNOWN_VERSIONS.test(version()))
+    return { kind: "whole", why: `Dever knows Jest 29 and 30, and this is ${version()}` };
+  const { argv, globalConfig, configs, find } = await loaded();
+  const why = whyWhole(argv, globalConfig, [...configs.values()]);
+  if (why !== undefined) return { kind: "whole", why };
+  const topic = `list ${(listings += 1)}`;
+  const now = await find(topic);
+  listedModules = digestOfModules(now);
+  return {
+    kind: "files",
+    tests: now.flatMap(({ tests }) => [...tests]),
+    jobs: globalConfig.detectOpenHandles ? 1 : globalConfig.maxWorkers,
+    conditions: { "list of Jest's mocks and packages": listedModules },
+    topic,
+  };
+}
+
+async function transform({ path, loader }: { readonly path: string; readonly loader: string }): Promise<string> {
+  const { project, isTest, support }: Loader = JSON.parse(loader);
+  const config = (await loaded()).configs.get(project);
+  if (!config) throw new Error("Jest no longer has its project");
+  const source = tracer.unobserved(() => readFileSync(path, "utf8"));
+  // Jest's own `transform` drops a shebang and decides whether to transform, and its last step is taken as in a worker.
+  const transformer: ScriptTransformer = Object.create(await transforms.transformerOf(config));
+  const texts: string[] = [];
+  transformer.transformSource = (_, text) => ({ code: `${texts.push(text)}`, sourceMapPath: null });
+  const plain = transformer._transformAndBuildScript(path, {}, support, source);
+  const [text] = texts;
+  const { code } = text === undefined ? plain : await transforms.transform(config, { path, text, support }, isTest);
+  const { extract, parse } = installed("jest-docblock");
+  return describedText(code, 0, isTest ? parse(extract(source)) : undefined) + splitMap(code)[1];
+}
+
+async function setUp(tests: readonly string[]): Promise<null> {
+  const { configs, find } = await loaded();
+  // The daemon may have the list from its store.
+  found = await find(null);
+  if (listedModules !== undefined && listedModules !== digestOfModules(found)) {
+    tracer.untracked("ran while a mock or a package was being added or removed");
+    spent = true;
+  }
+  hooked = found.flatMap((each) =>
+    tests.some((test) => each.tests.has(test)) ? (configs.get(each.project) ?? []) : [],
+  );
+  await runHooks("globalSetup");
+  // A transformer may set variables, as ts-jest does, and the tests see those.
+  for (const config of hooked) await transforms.transformerOf(config);
+  return null;
+}
+
+/** Jest does not export its `runGlobalHook`. */
+async function runHooks(name: keyof Hooks): Promise<void> {
+  const { globalConfig } = await loaded();
+  for (const path of new Set([...hooked, globalConfig].flatMap((hooks) => hooks[name] || []))) {
+    const config = hooked.find((each) => each[name] === path) ?? hooked[0];
+    if (!config) return;
+    spent = true;
+    transforms.forget();
+    const transformer = await transforms.transformerOf(config);
+    await transformer.requireAndTranspileModule(path, async (hook) => {
+      if (typeof hook !== "function") throw new TypeError(`${name} file must export a function at ${path}`);
+      await hook(globalConfig, config);
+    });
+  }
+}
+
+/** A file that several projects have runs under each in turn. */
+async function run({ root, test, offer, namePattern }: HostRun): Promise<Outcome> {
+  const { configs, globalConfig: given } = await loaded();
+  const globalConfig = { ...given, testNamePattern: namePattern ?? given.testNamePattern };
+  const startMs = performance.now();
+  const reports: Report[] = [];
+  tracer.offer(test, offer);
+  for (const { project, tests, moduleMap } of found) {
+    const config = configs.get(project);
+    if (!config || !tests.has(test) || reports.at(-1)?.status === "killed") continue;
+    const job = { root, test, project, config, globalConfig, moduleMap };
+    reports.push(await runWorker(job, (source) => transforms.transform(config, source, source.path === test)));
+  }
+  if (reports.length === 0) throw new Error("Jest no longer lists the file.");
+  return {
+    status: reports.find(({ status }) => status !== "passed")?.status ?? "passed",
+    retried: reports.some(({ retried }) => retried),
+    cases: reports.flatMap(({ cases }) => cases),
+    problems: reports.flatMap(({ problems }) => problems),
+    stdout: reports.map(({ stdout }) => stdout).join(""),
+    stderr: reports.map(({ stderr }) => stderr).join(""),
+    durationMs: Math.round(performance.now() - startMs),
+  };
+}
+
+/** A global hook leaves its variables and modules in the host. */
+async function tearDown(): Promise<{ readonly spent: boolean }> {
+  await runHooks("globalTeardown");
+  return { spent };
+}

@@ -1,0 +1,106 @@
+import { test } from "node:test";
+import { manifest } from "../commands/project.ts";
+import { installationsOf } from "./installed.ts";
+
+const spec = (body, head = "") => `${head}\ntest("works", async () => { ${body} });\n`;
+const settings = (text) => ({ "jest.config.cjs": `module.exports = ${text};` });
+const base = { "package.json": manifest({ test: "jest" }) };
+const command = "test --affected --jobs 2";
+
+for (const { title, open } of installationsOf("jest")) {
+  test(`${title}: what the sandbox, the resolver and the crawl add to a footprint`, async (t) => {
+    const tests = {
+      "env.test.js": spec(`expect(process.env.SHOP_MODE).toBe(undefined);`),
+      "paths.test.js": spec(`expect(require("shelf")).toBe(1);`),
+      "pragma.test.js": spec(`expect(require("@/two").used()).toBe(1);`, "/** A comment. */"),
+      "text.test.js": spec(`expect(String(require("@/two").shown)).not.toContain("mark");`),
+    };
+    const all = Object.keys(tests);
+    await open(t, {
+      ...base,
+      ...settings(
+        `{ moduleDirectories: ["node_modules", "lib"], moduleNameMapper: { "^@/(.*)": "<rootDir>/src/$1" } }`,
+      ),
+      ...tests,
+      "lib/shelf/index.js": "module.exports = 1;",
+      "src/two.js": "exports.used = () => 1;\nexports.spare = () => 2;\nexports.shown = () => { return 3; };\n",
+    }).play({
+      "each passes": { command, ran: all, failed: [] },
+      "a new file, another terminal and a function that never ran run nothing": {
+        edit: { "src/new.js": "", "src/two.js": ["=> 2", "=> 22"] },
+        env: { _: "/bin/npx", TERM: "vt100", SHLVL: "7", GITHUB_SHA: "1", SHOP_UNREAD: "1" },
+        command,
+        ran: [],
+      },
+      "a mock in any __mocks__ folder can stand in for a package": [
+        { edit: { "far/__mocks__/shelf.js": "" }, command: "affected", affected: all },
+        { edit: { far: null }, command: "affected", affected: [] },
+      ],
+      "each fails on a change to its own input": {
+        edit: {
+          "lib/shelf.js": "module.exports = 2;",
+          "pragma.test.js": ["A comment.", `@jest-${"environment"} missing`],
+          "src/two.js": ["return 3;", "return 3; /* mark */"],
+        },
+        env: { SHOP_MODE: "b" },
+        command,
+        failed: all,
+      },
+    });
+  });
+
+  test(`${title}: transformers, projects and results`, async (t) => {
+    const note = (word) => `module.exports = () => require("fs").appendFileSync(process.env.NOTES, "${word} ");`;
+    const project = (name, more = "") =>
+      `{ displayName: "${name}", globals: { NAME: "${name}" }, transform: { "test.js$": "<rootDir>/motto.cjs" }, ${more} }`;
+    await open(t, {
+      ...base,
+      ...settings(`{ projects: [${project("one")}, ${project("two", `testMatch: ["**/a.test.js"]`)}] }`),
+      "motto.cjs": `let motto;
+        exports.getCacheKey = (_, path) => path;
+        exports.process = (code) => ({ code: code.replace("MOTTO", motto ??= require("fs").readFileSync("motto.txt")) });`,
+      "motto.txt": "1",
+      "a.test.js": `test(NAME, () => expect(MOTTO).toBe(1)); test.skip("later", () => {});`,
+      "b.test.js": spec("expect(MOTTO).toBe(1);"),
+    }).play({
+      "a file runs under each project that has it": {
+        command,
+        has: { files: [{ cases: [{ name: "one" }, { status: "skipped" }, { name: "two" }, {}] }, {}] },
+      },
+      "what a transformer has read once counts for each file, whatever its cache key": {
+        edit: { "motto.txt": "2" },
+        command,
+        failed: ["a.test.js", "b.test.js"],
+      },
+      "a file with no case fails, a retry is no verdict, and the global hooks run once": [
+        {
+          edit: {
+            ...settings(`{ transform: {}, globalSetup: "./up.cjs", globalTeardown: "./down.cjs" }`),
+            "up.cjs": note("up"),
+            "down.cjs": note("down"),
+            "a.test.js": "",
+            "b.test.js": spec("expect(++tries).toBe(2);", "let tries = 0; jest.retryTimes(1);"),
+          },
+          command,
+          failed: ["a.test.js"],
+          notes: "up down",
+        },
+        { command: "affected", affected: ["a.test.js", "b.test.js"] },
+      ],
+      "a configuration that throws is reported in Jest's words": {
+        edit: settings(`{ preset: "missing" }`),
+        command,
+        error: ["runner-failed", /Preset missing not found/],
+      },
+      "a sequencer of its own runs the suite whole": {
+        edit: {
+          ...settings(`{ transform: {}, testSequencer: "./order.cjs" }`),
+          "order.cjs":
+            "module.exports = class { sort(tests) { return tests.filter(({ path }) => /b.test/.test(path)); } cacheResults() {} };",
+        },
+        command,
+        has: { files: [] },
+      },
+    });
+  });
+}
