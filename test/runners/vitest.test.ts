@@ -67,6 +67,7 @@ for (const { title, open } of installationsOf("vitest")) {
       ...base,
       ...settings(`{ test: { globalSetup: "./global.js", pool: "threads" } }`),
       "global.js": `import fs from "node:fs";\nexport default () => { ${noting("up")} return () => { ${noting("down")} }; };`,
+      "more/keep": "",
       "m.js": "export const a = () => 1;\nexport const b = () => 1;",
       "a.test.js": spec(`import { a } from "./m.js";`, "expect(a()).toBe(1);"),
       "b.test.js": spec(`import { b } from "./m.js";`, "expect(b()).toBe(1);"),
@@ -79,19 +80,19 @@ for (const { title, open } of installationsOf("vitest")) {
       "an error outside the cases fails its file, and a pass on a retry is flaky": [
         {
           edit: {
-            "stray.test.js": spec("", `Promise.reject(new Error("astray"));\nawait new Promise(setImmediate);`),
-            "retry.test.js": `import { test } from "vitest";\nlet n = 0;\ntest("second", { retry: 1 }, () => { if (!n++) throw new Error(); });`,
+            "more/stray.test.js": spec("", `Promise.reject(new Error("astray"));\nawait new Promise(setImmediate);`),
+            "more/retry.test.js": `import { test } from "vitest";\nlet n = 0;\ntest("second", { retry: 1 }, () => { if (!n++) throw new Error(); });`,
           },
           command,
-          failed: ["stray.test.js"],
+          failed: ["more/stray.test.js"],
           has: { files: { 2: { flaky: true, status: "passed" }, 3: { problems: [{ message: /astray/ }] } } },
         },
-        { edit: { "stray.test.js": null }, command, ran: ["retry.test.js"] },
+        { edit: { "more/stray.test.js": null }, command, ran: ["more/retry.test.js"] },
       ],
       "a file runs under each of its projects": {
         edit: {
           ...settings(`{ test: { projects: ["x", "y"].map((name) => ({ test: { name, env: { NAME: name } } })) } }`),
-          "retry.test.js": null,
+          "more/retry.test.js": null,
           "a.test.js": spec("", `expect(process.env.NAME).toBe("x");`),
         },
         command,

@@ -1,6 +1,7 @@
 // The part of Vitest's and Vite's objects that the host uses, as their sources have it in Vitest 3, 4 and 5.
 
 export interface VitestModule {
+  readonly version: string;
   parseCLI(words: string[]): { filter: string[]; options: Record<string, unknown> };
   createVitest(mode: "test", options: object, viteOverrides: object): Promise<Vitest>;
 }
@@ -49,6 +50,8 @@ export interface Config {
   fsModuleCache?: boolean;
 }
 
+type Fetch = (url: string, importer: undefined, environment: Environment, cacheFs: false) => Promise<{ code?: string }>;
+
 export interface Project {
   readonly name: string;
   readonly config: Config;
@@ -61,14 +64,9 @@ export interface Project {
     };
     readonly environments: Readonly<Record<string, Environment | undefined>>;
   };
-  /** Internal, from Vitest 4: what a worker's `fetch` calls. */
-  readonly _fetcher?: (
-    url: string,
-    importer: undefined,
-    environment: Environment,
-    cacheFs: false,
-  ) => Promise<{ code?: string }>;
-  /** The same in Vitest 3. */
+  /** Internal: what a worker's `fetch` calls, in Vitest 5, 4 and 3. */
+  readonly _transformService?: { readonly fetch: Fetch };
+  readonly _fetcher?: Fetch;
   readonly vitenode?: {
     fetchModule(id: string, mode: string): Promise<{ code?: string }>;
     readonly fetchCaches: Record<string, Map<string, unknown>>;

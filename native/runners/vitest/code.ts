@@ -1,5 +1,7 @@
 // Gives the text that stands for a module under Vitest. A worker and the host must agree on it.
 
+import { splitMap } from "../inline-map.ts";
+
 /** Vitest reads these from a test file's source, before any transform drops the comment. */
 const PRAGMA = /@(?:(?:vitest|jest)-environment|module-tag)\b.*/g;
 const STRICT = "'use strict';";
@@ -8,14 +10,6 @@ const STRICT = "'use strict';";
 export function describedText(code: string, headLength: number, source: string): string {
   const pragmas = source.match(PRAGMA);
   return `${STRICT.padEnd(headLength)}${splitMap(code)[0]}${pragmas ? `\n;${JSON.stringify(pragmas)}` : ""}`;
-}
-
-/** The code, and the comments that hold its source map. */
-export function splitMap(code: string): [code: string, map: string] {
-  const last = code.lastIndexOf("\n//# sourceMappingURL=data:");
-  const isTrailing = last >= 0 && !code.trimEnd().includes("\n", last + 1);
-  const body = isTrailing ? code.slice(0, last) : code;
-  return [body.replace(/\n\/\/# sourceMappingSource=\S+$/, "").trimEnd(), isTrailing ? code.slice(last) : ""];
 }
 
 /** The topic of a module's id: its file, or for a virtual module its name. */

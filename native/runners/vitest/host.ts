@@ -7,10 +7,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { takeTracer } from "../../trace/api.ts";
 import { Capture } from "../capture.ts";
+import { splitMap } from "../inline-map.ts";
 import { type HostListing, type HostRun, serveHost } from "../protocol.ts";
 import type { Outcome } from "../runner.ts";
 import type { Specification, TestError, Vitest, VitestModule } from "./api.ts";
-import { describedText, splitMap } from "./code.ts";
+import { describedText } from "./code.ts";
 import { jobsOf, whyWhole } from "./limits.ts";
 import { outcomeOf } from "./outcome.ts";
 import { Serving } from "./serving.ts";
@@ -67,7 +68,12 @@ async function load(): Promise<Loaded> {
     reporter: undefined,
     reporters: [{ onUserConsoleLog }],
   };
-  const vitest = await api.createVitest("test", chosen, { server: { watch: null } });
+  // A transform from Vitest's disk cache would come with no record of what went into it.
+  const vitest = await api.createVitest(
+    "test",
+    { ...chosen, ...(api.version.startsWith("5.") ? { fsModuleCache: false } : {}) },
+    { server: { watch: null } },
+  );
 
   const jobs = jobsOf(vitest);
   for (const { vite, config } of [vitest.getRootProject(), ...vitest.projects]) {
@@ -111,9 +117,9 @@ async function transform({ path, loader }: { readonly path: string; readonly loa
   const [name, mode]: [string | null, string] = JSON.parse(loader);
   const project = vitest.projects.find((each) => name === null || each.name === name);
   const environment = project?.vite.environments[mode === "web" ? "client" : mode];
+  const fetch = project?._fetcher ?? project?._transformService?.fetch.bind(project._transformService);
   const found =
-    environment &&
-    (await (project?._fetcher?.(path, undefined, environment, false) ?? project?.vitenode?.fetchModule(path, mode)));
+    environment && (await (fetch?.(path, undefined, environment, false) ?? project?.vitenode?.fetchModule(path, mode)));
   if (found?.code === undefined) throw new Error("Vitest no longer transforms it");
   const source = tracer.unobserved(() => readFileSync(path, "utf8"));
   return describedText(found.code, 0, source) + splitMap(found.code)[1];

@@ -6,8 +6,9 @@ import { forbidsTracing, nodeOptionsInFiles, type TraceSettings, tracedEnvironme
 import { observePresence, pathOf } from "./disk.ts";
 import { flushLog, record, untracked } from "./log.ts";
 import { apply, cwd, monotonicMs } from "./originals.ts";
-import { isObject, safely, type Wrapper, wrap } from "./patch.ts";
+import { isObject, outsideCaller, safely, type Wrapper, wrap } from "./patch.ts";
 import { observeProgram } from "./programs.ts";
+import { isRunnersCode } from "./topics.ts";
 import { cloneable, variablesFor } from "./variables.ts";
 
 /** Every worker inherits the environment data, and so does the thread of `module.register`. */
@@ -88,6 +89,8 @@ function prepare(
 ): Record<string, string> | undefined {
   const folder = pathOf(options.cwd) ?? cwd();
   const [searchPath, nodeOptions] = [variables.PATH, variables.NODE_OPTIONS].map(textOf);
+  // tinypool asks a shell for the number of processors, and the machine is no input.
+  if (/\/proc\/cpuinfo|hw\.physicalcpu/.test(args.join()) && isRunnersCode(outsideCaller())) return undefined;
   observePresence(folder);
   if (!observeProgram({ file, args, folder, searchPath })) return undefined;
   if (forbidsTracing([...args, nodeOptions ?? ""]) || options.uid !== undefined) {
