@@ -12,13 +12,13 @@ export function withSourceLines(description: Description, described: string, cod
   const lineAt = (offset: number, line: number): number => {
     const column = offset - described.lastIndexOf("\n", offset - 1) - 1;
     const found = map.findEntry(line - 1, column);
-    return "originalLine" in found ? found.originalLine + 1 : 0;
+    // For a line that the transform made up, the map gives the last entry before it.
+    return "originalLine" in found && found.generatedLine === line - 1 ? found.originalLine + 1 : 0;
   };
-  const nodes = description.nodes.map((node) =>
-    node.parent < 0
-      ? node
-      : { ...node, line: lineAt(node.start, node.line), endLine: lineAt(node.end - 1, node.endLine) },
-  );
+  const nodes = description.nodes.map((node) => {
+    const [line, endLine] = [lineAt(node.start, node.line), lineAt(node.end - 1, node.endLine)];
+    return node.parent < 0 ? node : { ...node, line, endLine: line === 0 ? 0 : endLine };
+  });
   return { ...description, nodes };
 }
 
