@@ -17,6 +17,8 @@ export interface Invocation {
   readonly action: Action;
   readonly root?: string;
   readonly noDaemon: boolean;
+  /** Absent for text and JSON, which every command has. */
+  readonly reporter?: "junit" | "github";
 }
 
 interface Words {
@@ -69,7 +71,9 @@ export function parseInvocation(argv: readonly string[]): Invocation {
   const words = commands[name].hasRunner
     ? { operands, rest, values }
     : { operands: [...operands, ...rest], rest: [], values };
-  return { ...settings, action: actionOf(name, words, wantsJson(argv)) };
+  const action = actionOf(name, words, wantsJson(argv));
+  const reporter = values.get("reporter");
+  return { ...settings, action, ...((reporter === "junit" || reporter === "github") && { reporter }) };
 }
 
 function actionOf(name: CommandName, words: Words, json: boolean): Action {
@@ -92,12 +96,11 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
   const [first] = operands;
   switch (name) {
     case "test": {
-      const reporter = values.get("reporter");
-      if (reporter !== undefined && choice("reporter", reporter, ["human", "json"]) === "human" && json) {
-        refuse("`--json` cannot be used with `--reporter human`.");
-      }
+      const given = values.get("reporter") ?? (json ? "json" : "human");
+      const reporter = choice("reporter", given, ["human", "json", "junit", "github"]);
+      if (json && reporter !== "json") refuse(`\`--json\` cannot be used with \`--reporter ${reporter}\`.`);
       const filters = { affected: values.has("affected"), namePattern: patternOf(words), bail: values.has("bail") };
-      return { name, ...runOptionsOf(words), ...filters, allCases: json };
+      return { name, ...runOptionsOf(words), ...filters, allCases: reporter !== "human" };
     }
     case "affected":
       return { name, ...scopeOf(words) };
@@ -110,6 +113,9 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
       const seed = count(words, "seed", 0) ?? Math.floor(Math.random() * largestCount);
       return { name, ...runOptionsOf(words), sample: count(words, "sample", 1), seed, shadow: values.has("shadow") };
     }
+    case "doctor":
+      if (first !== undefined) refuse(`\`${first}\` is one word too many: \`doctor\` takes no PATH.`);
+      return { name, ...scopeOf(words) };
     case "selftest": {
       atMostOne(name, operands);
       const only = first === undefined ? undefined : choice("self-test", first, ["diff", "determinism"]);

@@ -14,7 +14,7 @@ export const flags = {
   timeout: { value: "MS", help: "The time limit for each test file" },
   script: { value: "NAME", help: "The package.json script that defines the suite (default: test)" },
   "no-steps": { help: "Leave out the script's other steps, such as pretest or a linter" },
-  reporter: { value: "human|json", help: "The form of the output" },
+  reporter: { value: "human|json|junit|github", help: "The form of the output" },
   sample: { value: "N", help: "Run only this many of the skipped files" },
   seed: { value: "N", help: "The seed for the random choices" },
   shadow: { help: "Also compare with the project's own script" },
@@ -39,7 +39,7 @@ export interface CommandSyntax {
   readonly hasRunner?: true;
 }
 
-export type CommandName = "test" | "affected" | "why" | "audit" | "selftest" | "query" | "daemon" | "cache";
+export type CommandName = "test" | "affected" | "why" | "audit" | "doctor" | "selftest" | "query" | "daemon" | "cache";
 
 export const commands: Readonly<Record<CommandName, CommandSyntax>> = {
   test: {
@@ -64,6 +64,12 @@ export const commands: Readonly<Record<CommandName, CommandSyntax>> = {
     operands: "[PATH…]",
     help: "Run tests that would be skipped, and report any that disagree",
     flags: ["sample", "seed", "shadow", "jobs", "timeout", "script", "no-steps"],
+    hasRunner: true,
+  },
+  doctor: {
+    operands: "",
+    help: "Show what was detected and why, and what keeps tests from being skipped",
+    flags: ["script"],
     hasRunner: true,
   },
   selftest: {

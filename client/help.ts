@@ -22,7 +22,7 @@ export function helpText(name?: CommandName): string {
   }
   const syntax = commands[name];
   return [
-    `Usage: dever-client ${name} ${syntax.operands} [FLAGS]${syntax.hasRunner ? " [-- RUNNER_ARGS]" : ""}`,
+    `Usage: dever-client ${`${name} ${syntax.operands}`.trim()} [FLAGS]${syntax.hasRunner ? " [-- RUNNER_ARGS]" : ""}`,
     "",
     `${syntax.help}.`,
     "",

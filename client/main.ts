@@ -1,13 +1,13 @@
 // The entry point of `dever-client`: runs one command, prints its result, and exits with its status.
 
-import type { ProjectCommand } from "../daemon/protocol/requests.ts";
+import type { Caller, ProjectCommand } from "../daemon/protocol/requests.ts";
 import { stateFolderOf } from "../daemon/protocol/state-folder.ts";
 import { type Invocation, parseInvocation, wantsJson } from "./arguments.ts";
 import { CommandError } from "./command-error.ts";
 import type { Listeners } from "./connection.ts";
 import { Interrupted, Interruption } from "./interruption.ts";
 import { Output } from "./output.ts";
-import { ProgressView } from "./reporters/progress.ts";
+import { ProgressView, type Screen } from "./reporters/progress.ts";
 import { reportText } from "./reporters/report.ts";
 import { styleFor } from "./reporters/style.ts";
 import { multiline } from "./reporters/text.ts";
@@ -19,8 +19,8 @@ import { cacheFolder, currentCaller, currentFolder, packageVersion } from "./sur
 const argv: readonly string[] = process.argv.slice(2);
 const json: boolean = wantsJson(argv);
 const stdout: Output = new Output(1);
-const stderr: Output = new Output(2);
-const progress: ProgressView = new ProgressView(json ? undefined : stdout, stderr);
+let stderr: Screen = new Output(2);
+let progress: ProgressView = new ProgressView(json ? undefined : stdout, stderr);
 const interruption: Interruption = new Interruption();
 const listeners: Listeners = { interruption, onProgress: (event) => progress.show(event) };
 
@@ -28,15 +28,18 @@ process.on("SIGINT", onSignal).on("SIGTERM", onSignal).on("uncaughtException", f
 main().catch(fail);
 
 async function main(): Promise<void> {
-  const result = await run(parseInvocation(argv));
+  const invocation = parseInvocation(argv);
+  if (invocation.reporter === "github") stderr = (await import("./reporters/github.ts")).defused(stderr);
+  if (invocation.reporter) progress = new ProgressView(undefined, stderr);
+  const result = await run(invocation);
   if (interruption.hasCome) throw new Interrupted();
   progress.finish();
   stdout.write(json ? result.json() : await result.text());
   stdout.write("\n");
-  process.exit(result.ok ? 0 : 1);
+  process.exit(result.ok ? 0 : (result.failureStatus ?? 1));
 }
 
-async function run({ action, root: givenRoot, noDaemon }: Invocation): Promise<Result> {
+async function run({ action, root: givenRoot, noDaemon, reporter }: Invocation): Promise<Result> {
   if (action.kind === "help") {
     const help = (await import("./help.ts")).helpText(action.command);
     return success({ help }, help);
@@ -53,17 +56,24 @@ async function run({ action, root: givenRoot, noDaemon }: Invocation): Promise<R
   };
   if (action.kind === "daemon")
     return (await import("./housekeeping.ts")).daemonCommand(action.verb, target, listeners);
-  return runProjectCommand(action.command, target, folder);
+  const caller = { ...currentCaller(folder), namesRoot: givenRoot !== undefined };
+  return runProjectCommand(action.command, target, caller, reporter);
 }
 
-async function runProjectCommand(command: ProjectCommand, target: Target, folder: string): Promise<Result> {
-  const caller = currentCaller(folder);
+async function runProjectCommand(command: ProjectCommand, target: Target, caller: Caller, reporter: Invocation["reporter"]): Promise<Result> {
   const answer = await ask(target, (identity) => ({ kind: "command", identity, command, caller }), listeners);
   if (answer.kind !== "report") throw new Error(`The daemon answered a command with ${answer.kind}.`);
   return {
     ok: answer.ok,
+    ...(command.name === "doctor" && { failureStatus: 2 }),
     json: () => answer.json,
-    text: async () => reportText(command.name, JSON.parse(answer.json.toString()), await styleFor(stdout, target.root)),
+    async text() {
+      const [text, style] = [answer.json.toString(), await styleFor(stdout, target.root)];
+      if (reporter === undefined) return reportText(command.name, JSON.parse(text), style);
+      if (reporter === "junit") return (await import("./reporters/junit.ts")).junitLines(JSON.parse(text)).join("\n");
+      const { githubLines } = await import("./reporters/github.ts");
+      return (await githubLines(JSON.parse(text), style, target.root, process.env.GITHUB_WORKSPACE)).join("\n");
+    },
   };
 }
 

@@ -3,6 +3,8 @@
 /** Only the form that was asked for is computed. Neither ends in a line break. */
 export interface Result {
   readonly ok: boolean;
+  /** The exit status where it is not `ok`. The default is 1. */
+  readonly failureStatus?: 2;
   json(): string | Uint8Array;
   text(): string | Promise<string>;
 }

@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { manifestPatterns, pnpmPatterns } from "../daemon/protocol/workspaces.ts";
 import { CommandError } from "./command-error.ts";
 
 /** `folder` and the result are real paths. `given` is the value of `--root`. */
@@ -45,25 +46,7 @@ async function lists(patterns: readonly string[], member: string): Promise<boole
 function workspacePatterns(folder: string): string[] {
   const pnpm = readText(join(folder, "pnpm-workspace.yaml"));
   const manifest = readText(join(folder, "package.json"));
-  return [...(pnpm ? pnpmPatterns(pnpm) : []), ...(manifest ? manifestPatterns(manifest) : [])];
-}
-
-/** npm and yarn write a list, and yarn also `{ packages }`. A broken manifest above the project lists nothing. */
-function manifestPatterns(text: string): string[] {
-  try {
-    const { workspaces }: { workspaces?: unknown[] | { packages?: unknown } } = JSON.parse(text);
-    const list: unknown = Array.isArray(workspaces) ? workspaces : workspaces?.packages;
-    return Array.isArray(list) ? list.filter((pattern) => typeof pattern === "string") : [];
-  } catch {
-    return [];
-  }
-}
-
-/** Picks out the strings under `packages`, in block or flow style. A YAML parser would double the client's start. */
-function pnpmPatterns(text: string): string[] {
-  const section = /^["']?packages["']?[ \t]*:(.*(?:\r?\n(?![\w"']).*)*)/m.exec(text)?.[1] ?? "";
-  const items = section.matchAll(/#.*|-\s|"([^"]*)"|'([^']*)'|((?:\{[^}]*\}|[^\s,[\]])+)/g);
-  return [...items].flatMap((item) => item[1] ?? item[2] ?? item[3] ?? []);
+  return [...(pnpm ? pnpmPatterns(pnpm).patterns : []), ...(manifest ? manifestPatterns(manifest) : [])];
 }
 
 function readText(file: string): string | undefined {

@@ -7,7 +7,7 @@ import picomatch from "picomatch";
 import * as z from "zod";
 import { Failure } from "../native/failure.ts";
 
-const RUNNERS = ["node", "vitest", "mocha"] as const;
+const RUNNERS = ["node", "vitest", "jest", "mocha"] as const;
 const PRECISIONS = ["function", "module", "bytes"] as const;
 const VERSION = 1;
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -16,6 +16,8 @@ export type RunnerName = (typeof RUNNERS)[number];
 export type Precision = (typeof PRECISIONS)[number];
 
 export interface Suite {
+  /** Where it runs: a folder, or a glob of the workspace's packages. Absent for the root. */
+  readonly folder?: string;
   /** Undefined: the script says which. */
   readonly runner: RunnerName | undefined;
   readonly script: string;
@@ -119,7 +121,10 @@ const suiteKeys = {
     .describe("Arguments for Node in each test process."),
   isolate: z.boolean().describe("False where the test files share state. The suite then runs whole. Default: true."),
 };
-const suiteSchema = z.strictObject(suiteKeys).partial();
+const folder = word
+  .regex(/^(?![\\/!])(?!(?:.*[\\/])?\.\.(?:[\\/]|$))/, 'must lie in the root, as "packages/api" or "packages/*"')
+  .describe("The folder whose package.json has the script, or a glob of the workspace's packages. Default: the root.");
+const suiteSchema = z.strictObject({ folder, ...suiteKeys }).partial();
 
 const inputsSchema = z.strictObject({
   tests: globs.describe("The test files that this entry is about."),
@@ -254,6 +259,7 @@ function requirement(issue: z.core.$ZodIssue): string {
 
 function suggest(key: string, holder: string): string {
   if (holder === "" && key === "env.ignore") return 'Write it as "env": { "ignore": [...] }.';
+  if (holder === "" && key === "folder") return 'Write it as "suites": [{ "folder": ... }].';
   if (holder !== "" && Object.hasOwn(schema.shape, key)) return `"${key}" belongs at the top level.`;
   const far = (known: string): number => distance(known.toLowerCase(), key.toLowerCase());
   const [nearest] = Object.keys(KNOWN_KEYS[holder] ?? schema.shape).toSorted((a, b) => far(a) - far(b));
@@ -273,10 +279,12 @@ function choices(words: readonly string[]): string {
 }
 
 function inherit(own: z.infer<typeof suiteSchema>, parent: Suite): Suite {
+  const place = normaliseGlob(own.folder ?? ".").replace(/\/+$/, "") || ".";
   return {
+    ...(place !== "." && { folder: place }),
     runner: own.runner ?? parent.runner,
     script: own.script ?? parent.script,
-    include: globList(own.include ?? parent.include),
+    include: globList(own.include ?? (place === "." ? parent.include : [])),
     exclude: globList(own.exclude ?? parent.exclude),
     nodeOptions: own.nodeOptions ?? parent.nodeOptions,
     ...((own.isolate ?? parent.isolate) === false ? { isolate: false } : {}),

@@ -12,6 +12,9 @@ export function parseManifest(text: string, path: string): Manifest {
   const value = parseJson(text.replace(/^\uFEFF/, ""), path);
   if (!isRecord(value)) throw new Failure("invalid-manifest", `${path} must hold one object, as { "scripts": {} }.`);
   const { name, version, scripts, config, engines } = value;
+  const dependsOn = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"].flatMap((key) =>
+    isRecord(value[key]) ? Object.keys(value[key]) : [],
+  );
   return {
     ...(typeof name === "string" && { name }),
     ...(typeof version === "string" && { version }),
@@ -22,6 +25,7 @@ export function parseManifest(text: string, path: string): Manifest {
     ),
     ...(isRecord(config) && { config }),
     ...(isRecord(engines) && { engines }),
+    ...(dependsOn.length > 0 && { dependsOn }),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import type { Store } from "../compiler-db/engine/index.ts";
 import { affected } from "./commands/affected.ts";
 import { audit } from "./commands/audit.ts";
+import { doctor } from "./commands/doctor.ts";
 import { query } from "./commands/query.ts";
 import { selftest } from "./commands/selftest.ts";
 import { test } from "./commands/test.ts";
@@ -83,7 +84,7 @@ export class Project {
       signal,
       onOpen: (suite) => this.#ahead.remember(suite),
       get plan(): Plan {
-        return (plan ??= readPlan(workspace, scope.script));
+        return (plan ??= readPlan(workspace, scope.script, caller));
       },
     };
     switch (command.name) {
@@ -95,6 +96,8 @@ export class Project {
         return why(request, command);
       case "audit":
         return audit(request, command, emit);
+      case "doctor":
+        return doctor(request);
       case "query":
         return query(request, command);
       case "selftest":

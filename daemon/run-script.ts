@@ -6,7 +6,7 @@ import type { ExpandedRunner, RunnerStage, StepStage } from "../native/script/in
 import type { SuitePlan } from "./plan.ts";
 import type { FileResult, Progress, StepResult, TestReport } from "./protocol/reports.ts";
 import { notRun, RunsWhole } from "./run-files.ts";
-import { environmentFor, type OpenSuite, openSuite, type Request, requireTests } from "./suite.ts";
+import { covers, labelIn, noteRun, type OpenSuite, openSuite, type Request, requireTests, shellFor, wantedPaths } from "./suite.ts";
 
 export interface ScriptSettings {
   readonly steps: boolean;
@@ -17,51 +17,32 @@ export interface ScriptSettings {
 }
 
 const HELD_BACK = "an earlier part of the script failed";
+const OUTSIDE = "it is outside the paths given";
+
+/** One command's way through its suites. */
+interface Walk {
+  readonly request: Request;
+  readonly settings: ScriptSettings;
+  readonly files: FileResult[];
+  readonly steps: StepResult[];
+  readonly notices: Set<string>;
+  /** Each ends what a step left running. */
+  readonly leftovers: (() => void)[];
+  ok: boolean;
+  /** Tests ran that no file of the report stands for. */
+  ranWhole: boolean;
+}
 
 export async function runScript(request: Request, settings: ScriptSettings): Promise<TestReport> {
-  const files: FileResult[] = [];
-  const steps: StepResult[] = [];
-  const notices = new Set<string>();
-  const leftovers: (() => void)[] = [];
-  let ok = true;
-  let ranWhole = false;
+  const notices = new Set(request.plan.notices);
+  const walk: Walk = { request, settings, files: [], steps: [], notices, leftovers: [], ok: true, ranWhole: false };
   try {
-    for (const suitePlan of request.plan.suites) {
-      for (const notice of suitePlan.notices) notices.add(notice);
-      const passed: boolean[] = [];
-      for (const stage of suitePlan.stages) {
-        const reached =
-          stage.kind === "skipped" || (stage.needs.every((index) => passed[index]) && (ok || !settings.bail));
-        if (stage.kind === "runner") {
-          const suite = reached ? await openSuite(request, suitePlan, stage) : undefined;
-          for (const notice of suite?.notices ?? []) notices.add(notice);
-          const apart = suite ? await runApart(suite, settings) : await heldBack(request, suitePlan, stage);
-          if (apart instanceof RunsWhole)
-            notices.add(`\`${stage.label}\` runs as a whole every time: ${apart.message}.`);
-          const command = apart instanceof RunsWhole ? suite?.command : suite?.whole;
-          const whole = command && (await runStep(request, stage.label, command, settings.emit, leftovers));
-          const results = apart instanceof RunsWhole ? [] : apart;
-          files.push(...results);
-          if (whole) steps.push(whole);
-          ranWhole ||= whole !== undefined;
-          passed.push(reached && [...results, ...(whole ? [whole] : [])].every(({ status }) => status === "passed"));
-          ok &&= passed.at(-1) === true;
-        } else if (stage.kind === "step" && reached && settings.steps && request.plan.config.steps) {
-          const result = await runStep(request, stage.label, commandOf(request, stage), settings.emit, leftovers);
-          steps.push(result);
-          passed.push(result.status === "passed");
-          ok &&= result.status === "passed" || !stage.fatal;
-        } else {
-          const detail = stage.kind === "skipped" ? stage.why : reached ? "steps are turned off" : HELD_BACK;
-          steps.push({ label: stage.label, status: "not-run", detail });
-          passed.push(reached);
-        }
-      }
-    }
+    for (const suitePlan of request.plan.suites) await walkSuite(walk, suitePlan, true);
   } finally {
-    for (const end of leftovers) end();
+    for (const end of walk.leftovers) end();
   }
-  if (ok && !ranWhole)
+  const { ok, files, steps } = walk;
+  if (ok && !walk.ranWhole)
     requireTests(
       request,
       files.map(({ path }) => path),
@@ -74,27 +55,82 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
   };
 }
 
-async function runApart(suite: OpenSuite, { runSuite }: ScriptSettings): Promise<FileResult[] | RunsWhole> {
-  try {
-    return suite.whole ? [] : await runSuite(suite);
-  } catch (error) {
-    if (error instanceof RunsWhole) return error;
-    throw error;
+/** Says whether the suite passed. */
+async function walkSuite(walk: Walk, suitePlan: SuitePlan, isReached: boolean): Promise<boolean> {
+  for (const notice of suitePlan.notices) walk.notices.add(notice);
+  const passed: boolean[] = [];
+  let ok = isReached;
+  for (const stage of suitePlan.stages) {
+    if (stage.kind === "skipped") {
+      walk.steps.push({ label: labelIn(suitePlan, stage.label), status: "not-run", detail: stage.why });
+      passed.push(true);
+      continue;
+    }
+    const reached = isReached && stage.needs.every((index) => passed[index]) && (walk.ok || !walk.settings.bail);
+    let hasPassed = reached;
+    if (stage.kind === "step") hasPassed = await walkStep(walk, suitePlan, stage, reached);
+    else if (stage.kind === "runner") hasPassed = await walkRunner(walk, suitePlan, stage, reached);
+    // A package that fails holds no other back, so that one report has every failure.
+    else for (const inner of stage.suites) hasPassed = (await walkSuite(walk, inner, reached)) && hasPassed;
+    passed.push(hasPassed);
+    ok &&= hasPassed || (stage.kind === "step" && !stage.fatal);
+    walk.ok &&= ok;
   }
+  return ok;
 }
 
-function commandOf(request: Request, { command, script }: StepStage): ExpandedRunner {
-  const words = [process.platform === "win32" ? "sh" : "/bin/sh", "-c", command];
-  return { words, folder: request.workspace.root, environment: environmentFor(request, script) };
+async function walkStep(walk: Walk, suitePlan: SuitePlan, stage: StepStage, reached: boolean): Promise<boolean> {
+  const { request, settings } = walk;
+  const label = labelIn(suitePlan, stage.label);
+  // Such a step is the package's tests, so turning steps off must not drop it.
+  const isTests = suitePlan.opaque !== undefined && stage.script === suitePlan.suite.script;
+  const isOn = isTests || (settings.steps && request.plan.config.steps);
+  const isOutside = suitePlan.opaque !== undefined && !isWanted(request, suitePlan);
+  if (!reached || !isOn || isOutside) {
+    const detail = !reached ? HELD_BACK : isOutside ? OUTSIDE : "steps are turned off";
+    walk.steps.push({ label, status: "not-run", detail });
+    return reached;
+  }
+  walk.ranWhole ||= isTests;
+  const words = [process.platform === "win32" ? "sh" : "/bin/sh", "-c", stage.command];
+  return runStep(walk, label, { words, ...shellFor(request, suitePlan, stage.script) });
+}
+
+async function walkRunner(walk: Walk, suitePlan: SuitePlan, stage: RunnerStage, reached: boolean): Promise<boolean> {
+  const { request, settings } = walk;
+  if (!reached) {
+    walk.files.push(...(await heldBack(request, suitePlan, stage)));
+    return false;
+  }
+  const suite = await openSuite(request, suitePlan, stage);
+  for (const notice of suite.notices) walk.notices.add(notice);
+  if (suite.whole) {
+    const label = labelIn(suitePlan, stage.label);
+    if (!isWanted(request, suitePlan)) {
+      walk.steps.push({ label, status: "not-run", detail: OUTSIDE });
+      return true;
+    }
+    walk.ranWhole = true;
+    return runStep(walk, label, suite.whole);
+  }
+  const results = await settings.runSuite(suite);
+  // What a step left running can write at any time.
+  if (results.some(({ cached }) => !cached) || walk.leftovers.length > 0) noteRun(request);
+  walk.files.push(...results);
+  return results.every(({ status }) => status === "passed");
+}
+
+/** For a suite whose files are not known. */
+function isWanted(request: Request, { folder }: SuitePlan): boolean {
+  const paths = wantedPaths(request);
+  return paths.length === 0 || paths.some((path) => covers(path, folder) || covers(folder, path));
 }
 
 async function runStep(
-  request: Request,
+  { request, settings: { emit }, steps, leftovers }: Walk,
   label: string,
   { words: [file = "", ...rest], folder, environment }: ExpandedRunner,
-  emit: ScriptSettings["emit"],
-  leftovers: (() => void)[],
-): Promise<StepResult> {
+): Promise<boolean> {
   const { workspace, signal } = request;
   emit({ kind: "step-start", label });
   const ending = await runGroup({
@@ -108,9 +144,10 @@ async function runStep(
     onOutput: (_, bytes) => emit({ kind: "step-output", bytes }),
     keep: (end) => void leftovers.push(end),
   });
-  return ending.kind === "exit" && ending.status === 0
-    ? { label, status: "passed" }
-    : { label, status: "failed", detail: describeEnding(ending) };
+  noteRun(request);
+  const hasPassed = ending.kind === "exit" && ending.status === 0;
+  steps.push(hasPassed ? { label, status: "passed" } : { label, status: "failed", detail: describeEnding(ending) });
+  return hasPassed;
 }
 
 /** The step that failed may be the one that makes the test files. */

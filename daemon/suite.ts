@@ -7,11 +7,12 @@ import type { RootPath } from "../compiler-db/queries/disk.ts";
 import { type Decision, decide, selection, type SelectionKey } from "../compiler-db/queries/selection.ts";
 import { Failure } from "../native/failure.ts";
 import { toRootPath } from "../native/paths.ts";
+import { defaultRunner } from "../native/runners/index.ts";
 import type { RunnerSuite } from "../native/runners/runner.ts";
 import { type ExpandedRunner, expandRunner, type RunnerStage, scriptEnvironment } from "../native/script/index.ts";
 import type { Config } from "./config.ts";
 import { declaredFor, matchesAny } from "./declared.ts";
-import { type Plan, runnerFor, type SuitePlan } from "./plan.ts";
+import { allSuites, type Plan, runnerFor, type SuitePlan } from "./plan.ts";
 import type { Caller, Scope } from "./protocol/requests.ts";
 import type { KnownSetup } from "./setups.ts";
 import type { Workspace } from "./workspace.ts";
@@ -35,20 +36,40 @@ export interface OpenSuite {
   readonly tests: readonly RootPath[];
   /** The runner's own limit. */
   readonly jobs: number;
+  /** Those that only the listing knows. */
+  readonly conditions: Readonly<Record<string, string>>;
   /** The command to run in place of the tests, where they cannot be judged one by one. */
   readonly whole: ExpandedRunner | undefined;
   readonly command: ExpandedRunner;
   readonly notices: readonly string[];
 }
 
-/** Also refreshes the workspace, since an earlier step may have changed anything. */
+/** The requests that have refreshed the workspace, and run nothing since. */
+const refreshed = new WeakSet<Request>();
+
+/** A step or a test may change anything, so the next suite must look at the disk again. */
+export function noteRun(request: Request): void {
+  refreshed.delete(request);
+}
+
+/** Also refreshes the workspace, unless the request has done so and run nothing since. */
 export async function openSuite(request: Request, suitePlan: SuitePlan, stage: RunnerStage): Promise<OpenSuite> {
+  try {
+    return await open(request, suitePlan, stage);
+  } catch (error) {
+    if (!(error instanceof Failure) || suitePlan.folder === ".") throw error;
+    throw new Failure(error.id, `In ${suitePlan.folder}: ${error.message}`);
+  }
+}
+
+async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage): Promise<OpenSuite> {
   const { workspace, plan, caller, scope, signal } = request;
   const { root } = workspace;
   const [expanded] = await Promise.all([
-    expandRunner(stage, { folder: root, environment: environmentFor(request, stage.script), signal }),
-    Promise.resolve().then(() => workspace.refreshAll()),
+    expandRunner(stage, { ...shellFor(request, suitePlan, stage.script), signal }),
+    Promise.resolve().then(() => refreshed.has(request) || workspace.refreshAll()),
   ]);
+  refreshed.add(request);
   const adapter = runnerFor(expanded.words);
   if (!adapter)
     throw new Failure(
@@ -75,7 +96,7 @@ export async function openSuite(request: Request, suitePlan: SuitePlan, stage: R
   const [runner, setup, listing] = await list(opened);
   const all = listing.kind === "files" ? listing.tests : [];
   const command = { ...expanded, words: [...expanded.words, ...scope.runnerArguments] };
-  const wanted = scope.paths.map((path) => givenPath(request, path));
+  const wanted = wantedPaths(request);
   const suite: OpenSuite = {
     runner,
     setup,
@@ -83,10 +104,11 @@ export async function openSuite(request: Request, suitePlan: SuitePlan, stage: R
     timeoutMs: scope.timeoutMs ?? runner.timeoutMs ?? config.timeoutMs,
     tests: wanted.length === 0 ? all : all.filter((test) => wanted.some((path) => covers(path, test))),
     jobs: listing.kind === "files" ? listing.jobs : 1,
+    conditions: (listing.kind === "files" && listing.conditions) || {},
     whole: listing.kind === "whole" ? command : undefined,
     command,
     notices:
-      listing.kind === "whole" ? [`\`${stage.label}\` runs as a whole every time: ${listing.why}.`] : runner.notices,
+      listing.kind === "whole" ? [`\`${label}\` runs as a whole every time: ${listing.why}.`] : [...runner.notices, ...(isEmptyPackage ? [`\`${label}\` finds no test file.`] : [])],
   };
   request.onOpen?.(suite);
   return suite;
@@ -95,7 +117,7 @@ export async function openSuite(request: Request, suitePlan: SuitePlan, stage: R
 /** For commands that run no step. */
 export async function openAllSuites(request: Request): Promise<OpenSuite[]> {
   const suites: OpenSuite[] = [];
-  for (const suitePlan of request.plan.suites) {
+  for (const suitePlan of allSuites(request.plan.suites)) {
     for (const stage of suitePlan.stages)
       if (stage.kind === "runner") suites.push(await openSuite(request, suitePlan, stage));
   }
@@ -118,22 +140,25 @@ export function decideAll(
   return workspace.database.read((context) => Promise.all(tests.map((test) => decideOne(context, test))), { signal });
 }
 
-export function selectionKey({ setup, config }: OpenSuite, test: RootPath): SelectionKey {
-  return { test, setup: setup.digest, configuration: declaredFor(config, test).digest };
+export function selectionKey({ setup, config, conditions }: OpenSuite, test: RootPath): SelectionKey {
+  return { test, setup: setup.digest, configuration: declaredFor(config, test).digest, conditions };
 }
 
-export function environmentFor({ workspace, plan, caller }: Request, script: string): Record<string, string> {
+/** The folder and the variables that npm would give one of a suite's scripts. */
+export function shellFor({ workspace, caller }: Request, suitePlan: SuitePlan, script: string): Omit<ExpandedRunner, "words"> {
   // A caller that is itself a test of node:test must not pass that on, or a step's runner would run nothing.
   const { NODE_TEST_CONTEXT: _, ...environment } = caller.environment;
-  const { manifest } = plan;
-  return scriptEnvironment({
+  const folder = resolve(workspace.root, suitePlan.folder);
+  const context = {
     environment,
-    folder: workspace.root,
-    manifest,
+    folder,
+    workspaceFolder: workspace.root,
+    manifest: suitePlan.manifest,
     script,
     nodePath: caller.node.path,
-    initialFolder: caller.folder,
-  });
+    initialFolder: suitePlan.isCalled ? workspace.root : caller.folder,
+  };
+  return { folder, environment: scriptEnvironment(context) };
 }
 
 /** Refuses a command whose suites have no test, or none at a path that it was given. */
@@ -148,8 +173,19 @@ export function requireTests(request: Request, found: readonly RootPath[]): void
   if (found.length > 0) return;
   throw new Failure(
     "no-tests",
-    `No test file was found in ${request.workspace.root}. Name them in the test script, or in dever.config.json: { "include": ["test/**/*.test.js"] }`,
+    `No test file was found in ${resolve(request.workspace.root, request.plan.within ?? ".")}. Name them in the test script, or in dever.config.json: { "include": ["test/**/*.test.js"] }`,
   );
+}
+
+/** None means all. */
+export function wantedPaths(request: Request): RootPath[] {
+  const { scope, plan } = request;
+  if (scope.paths.length > 0) return scope.paths.map((path) => givenPath(request, path));
+  return plan.within === undefined ? [] : [plan.within];
+}
+
+export function labelIn({ folder }: SuitePlan, label: string): string {
+  return folder === "." ? label : `${folder}: ${label}`;
 }
 
 export function givenPath({ workspace, caller }: Pick<Request, "workspace" | "caller">, path: string): RootPath {
@@ -172,6 +208,6 @@ async function listTests(
   return { ...listing, tests: listing.tests.filter((test) => wanted.has(test) && !matchesAny(suite.exclude, test)) };
 }
 
-function covers(path: RootPath, test: RootPath): boolean {
+export function covers(path: RootPath, test: RootPath): boolean {
   return path === "." || test === path || test.startsWith(`${path}/`);
 }

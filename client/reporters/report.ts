@@ -10,6 +10,7 @@ const reporters: Reporters = {
   affected: async (report) => (await import("./selection.ts")).affectedLines(report),
   why: async (report) => (await import("./selection.ts")).whyLines(report),
   audit: async (report, style) => (await import("./checks.ts")).auditLines(report, style),
+  doctor: async (report, style) => (await import("./doctor.ts")).doctorLines(report, style),
   selftest: async (report, style) => (await import("./checks.ts")).selftestLines(report, style),
   query: async (report) => (await import("./values.ts")).queryLines(report),
   "cache-status": async (report) => (await import("./values.ts")).cacheLines(report),

@@ -1,12 +1,15 @@
 // The `affected` command.
 
+import { allSuites } from "../plan.ts";
 import type { AffectedReport } from "../protocol/reports.ts";
-import { decideAll, openAllSuites, type Request, requireTests } from "../suite.ts";
+import { decideAll, labelIn, openAllSuites, type Request, requireTests } from "../suite.ts";
 
 export async function affected(request: Request): Promise<AffectedReport> {
   const suites = await openAllSuites(request);
   const whole = suites.filter((suite) => suite.whole);
-  if (whole.length === 0)
+  const { plan } = request;
+  const planned = allSuites(plan.suites);
+  if (whole.length === 0 && planned.every(({ opaque }) => opaque === undefined))
     requireTests(
       request,
       suites.flatMap(({ tests }) => tests),
@@ -16,22 +19,18 @@ export async function affected(request: Request): Promise<AffectedReport> {
     decision.kind === "run" ? [{ path: test, reason: decision.reason }] : [],
   );
 
-  const { plan } = request;
-  const before = plan.suites.flatMap(({ stages }) =>
-    stages.slice(
-      0,
-      stages.findLastIndex(({ kind }) => kind === "runner"),
-    ),
-  );
-  const steps = plan.config.steps ? before.filter(({ kind }) => kind === "step") : [];
+  const stages = planned.flatMap((suite) => suite.stages.map(({ kind, label }) => ({ kind, label: labelIn(suite, label) })));
+  const last = stages.findLastIndex(({ kind }) => kind === "runner");
+  const before = plan.config.steps ? stages.slice(0, Math.max(last, 0)) : [];
+  const steps = before.filter(({ kind }) => kind === "step").map(({ label }) => label);
   return {
     ok: true,
     tests: tests.toSorted((a, b) => (a.path < b.path ? -1 : 1)),
     unaffected: decisions.length - tests.length,
     notices: [
       ...whole.flatMap(({ notices }) => notices),
-      ...new Set(plan.suites.flatMap(({ notices }) => notices)),
-      ...new Set(steps.map(({ label }) => `The step \`${label}\` has not run. What it writes may affect more tests.`)),
+      ...new Set([plan, ...planned].flatMap(({ notices }) => notices)),
+      ...new Set(steps.map((label) => `The step \`${label}\` has not run. What it writes may affect more tests.`)),
     ],
   };
 }

@@ -1,5 +1,6 @@
 // The `audit` command: checks the promise by running what would be skipped.
 
+import { resolve } from "node:path";
 import { digestOf } from "../../compiler-db/engine/index.ts";
 import { Failure } from "../../native/failure.ts";
 import { runGroup } from "../../native/process/group.ts";
@@ -7,7 +8,7 @@ import type { AuditReport, FileResult, Progress } from "../protocol/reports.ts";
 import type { AuditCommand } from "../protocol/requests.ts";
 import { runFiles } from "../run-files.ts";
 import { runScript } from "../run-script.ts";
-import { decideAll, type OpenSuite, type Request } from "../suite.ts";
+import { decideAll, labelIn, noteRun, type OpenSuite, type Request } from "../suite.ts";
 import { test } from "./test.ts";
 
 type Emit = (progress: Progress) => void;
@@ -17,6 +18,8 @@ const NOTHING_SKIPPED = "No test would be skipped, so nothing was checked. `deve
 
 export async function audit(request: Request, command: AuditCommand, emit: Emit): Promise<AuditReport> {
   if (!command.shadow) return runSkipped(request, command, emit);
+  if (request.plan.within !== undefined)
+    throw new Failure("no-script", `--shadow compares with a script, and ${request.plan.within} has none. Run it at the root.`);
   const scriptless = request.plan.suites.find(({ fromScript, notices }) => !fromScript && notices.length === 0);
   if (scriptless) {
     throw new Failure(
@@ -76,6 +79,7 @@ async function runSkipped(
         contradiction: "drop",
       })),
     );
+    if (chosen.length > 0) noteRun(request);
     // A disagreement must not keep the suites after this one from being audited.
     return decisions.map(({ test: path, decision }) => ({
       path,
@@ -111,27 +115,28 @@ async function runOwnScript(
   const { workspace, caller, plan, signal } = request;
   const { NODE_TEST_CONTEXT: _, ...environment } = caller.environment;
   const extra = command.runnerArguments.length > 0 ? ["--", ...command.runnerArguments] : [];
-  const commands = [...new Set(plan.suites.map(({ suite }) => suite.script))].map((script) => [
-    "run",
-    script,
-    ...extra,
-  ]);
-  const labels = commands.map((words) => `npm ${words.join(" ")}`);
+  const commands = new Map(
+    plan.suites.map((each) => {
+      const words = ["run", each.suite.script, ...extra];
+      return [labelIn(each, `npm ${words.join(" ")}`), { words, folder: each.folder }];
+    }),
+  );
   const startMs = performance.now();
   let ok = true;
-  for (const [index, words] of commands.entries()) {
-    emit({ kind: "step-start", label: labels[index] ?? "" });
+  for (const [label, { words, folder }] of commands) {
+    emit({ kind: "step-start", label });
     const ending = await runGroup({
       file: "npm",
       arguments: words,
-      folder: workspace.root,
+      folder: resolve(workspace.root, folder),
       environment,
       stdin: "ignore",
       signal,
       reaper: workspace.reaper,
       onOutput: (_stream, bytes) => emit({ kind: "step-output", bytes }),
     });
+    noteRun(request);
     ok &&= ending.kind === "exit" && ending.status === 0;
   }
-  return { ok, command: labels.join(" && "), durationMs: Math.round(performance.now() - startMs) };
+  return { ok, command: [...commands.keys()].join(" && "), durationMs: Math.round(performance.now() - startMs) };
 }

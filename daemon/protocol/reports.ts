@@ -1,5 +1,7 @@
 // What a daemon answers. Paths are relative to the root, and lists are sorted.
 
+import type { DoctorReport } from "./doctor.ts";
+
 /** Why a test file runs or is reused. `message` is one line for people; the other fields name what changed. */
 export interface Reason {
   readonly kind: string;
@@ -47,6 +49,7 @@ export interface FileResult {
 
 /** A part of the project's script that is not the runner. */
 export interface StepResult {
+  /** In a package, it starts with the folder and a colon. */
   readonly label: string;
   readonly status: "passed" | "failed" | "not-run";
   /** The exit status, or why it did not run. */
@@ -158,6 +161,7 @@ export interface Reports {
   readonly affected: AffectedReport;
   readonly why: WhyReport;
   readonly audit: AuditReport;
+  readonly doctor: DoctorReport;
   readonly selftest: SelftestReport;
   readonly query: QueryReport;
   readonly "cache-status": CacheReport;

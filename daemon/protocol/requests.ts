@@ -4,6 +4,8 @@
 export interface Caller {
   /** Absolute and real. */
   readonly folder: string;
+  /** `--root` was given, so the command covers the root even from inside one of its packages. */
+  readonly namesRoot?: boolean;
   readonly environment: Readonly<Record<string, string>>;
   readonly node: { readonly path: string; readonly version: string };
 }
@@ -28,7 +30,7 @@ export interface TestCommand extends RunOptions {
   readonly affected: boolean;
   readonly namePattern?: string;
   readonly bail: boolean;
-  /** Whether passing files come with their cases. Only JSON shows them. */
+  /** Whether passing files come with their cases. The text for people does not show them. */
   readonly allCases: boolean;
 }
 
@@ -50,6 +52,10 @@ export interface AuditCommand extends RunOptions {
   readonly shadow: boolean;
 }
 
+export interface DoctorCommand extends Scope {
+  readonly name: "doctor";
+}
+
 export interface SelftestCommand {
   readonly name: "selftest";
   readonly only?: "diff" | "determinism";
@@ -69,6 +75,7 @@ export type ProjectCommand =
   | AffectedCommand
   | WhyCommand
   | AuditCommand
+  | DoctorCommand
   | SelftestCommand
   | QueryCommand
   | { readonly name: "cache-status" }

@@ -10,6 +10,8 @@ export interface ScriptContext {
   readonly environment: Readonly<Record<string, string | undefined>>;
   /** The absolute folder of `package.json`. */
   readonly folder: string;
+  /** The absolute folder of the workspace that lists it. */
+  readonly workspaceFolder?: string;
   readonly manifest: Manifest;
   readonly script: string;
   readonly nodePath: string;
@@ -37,7 +39,7 @@ export function scriptEnvironment(context: ScriptContext): Record<string, string
     npm_lifecycle_event: script,
     npm_lifecycle_script: scriptText(manifest, script) ?? "",
     npm_package_json: join(folder, "package.json"),
-    npm_config_local_prefix: folder,
+    npm_config_local_prefix: context.workspaceFolder ?? folder,
     npm_node_execpath: nodePath,
     NODE: nodePath,
     INIT_CWD: initialFolder,

@@ -6,6 +6,8 @@ export interface Manifest {
   readonly scripts: Record<string, string>;
   readonly config?: Record<string, unknown>;
   readonly engines?: Record<string, unknown>;
+  /** The names of its dependencies of every sort, which order the packages of a workspace. */
+  readonly dependsOn?: readonly string[];
 }
 
 /** A script may be called `constructor`. */

@@ -4,13 +4,14 @@ import { parse } from "unbash";
 import type { Command, PipelineNode, Statement } from "unbash";
 import { callsOf } from "./calls.ts";
 import type { Call, Calls } from "./calls.ts";
+import type { FanOut } from "./fan-out.ts";
 import { constructName, isRepeatable, scriptHazard, stepHazard } from "./hazards.ts";
 import { scriptText } from "./manifest.ts";
 import type { Manifest } from "./manifest.ts";
 import { notUnderstood, refusal } from "./refusal.ts";
 import { replay, settingOf } from "./setting.ts";
 import type { Setting } from "./setting.ts";
-import type { IsRunner, RunnerStage, Stage, StepStage } from "./stage.ts";
+import type { FanOutStage, IsRunner, RunnerStage, Stage, StepStage } from "./stage.ts";
 import { folderAfter, Survey } from "./survey.ts";
 import type { Finding, ScriptSource } from "./survey.ts";
 import { quote } from "./word.ts";
@@ -18,19 +19,40 @@ import { unwrap } from "./wrappers.ts";
 
 const MAX_STAGES = 1000;
 
-export function planScript(manifest: Manifest, name: string, isRunner: IsRunner): Stage[] {
-  const survey = new Survey(manifest, isRunner);
-  const call = { script: name, args: "", hooks: true };
+/** `args`, `hooks` and `settings` come from the command that calls the script. */
+export interface PlanOptions extends Partial<Omit<Call, "script">> {
+  readonly settings?: readonly Setting[];
+  /** Which fan-outs to follow. The others are steps. */
+  readonly holdsTests?: (fanOut: FanOut) => boolean;
+}
+
+export function planScript(manifest: Manifest, name: string, isRunner: IsRunner, options: PlanOptions = {}): Stage[] {
+  const { args = "", hooks = true, settings = [], holdsTests } = options;
+  const survey = new Survey(manifest, isRunner, holdsTests);
+  const call = { script: name, args, hooks };
   if (!survey.ofCall(call).has("runner")) {
     if (survey.missing !== undefined) throw missingScript(survey.missing);
     const cause = `The script "${name}" starts no test runner that Dever knows:\n  ${scriptText(manifest, name)}`;
     throw refusal("no-runner", cause);
   }
   const plan: Plan = { manifest, isRunner, survey, stages: [], singleUse: new Map(), coverageOff: false };
-  const outcome = planCall(plan, call, [], []);
+  const outcome = planCall(plan, call, settings, []);
   return plan.stages.map((stage, index) =>
     stage.kind === "skipped" ? stage : { ...stage, fatal: outcome.includes(index) },
   );
+}
+
+/** The script and its hooks, each as one step. */
+export function planSteps(manifest: Manifest, name: string, options: PlanOptions = {}): StepStage[] {
+  const { args = "", hooks = true, settings = [] } = options;
+  const survey = new Survey(manifest, () => false);
+  const plan: Plan = { manifest, isRunner: () => false, survey, stages: [], singleUse: new Map(), coverageOff: false };
+  planCall(plan, { script: name, args, hooks }, settings, []);
+  return plan.stages.filter((stage) => stage.kind === "step");
+}
+
+export function startsRunner(manifest: Manifest, call: Call, isRunner: IsRunner): boolean {
+  return new Survey(manifest, isRunner).ofCall(call).has("runner");
 }
 
 interface Plan {
@@ -155,6 +177,17 @@ function applySetting(plan: Plan, shell: Shell, command: Command, setting: Setti
 /** Plans a runner, or a call that leads to one. Undefined for any other command. */
 function planCommand(plan: Plan, shell: Shell, command: Command, text: string, needs: Passed): Passed | undefined {
   const { words, variables, coverage, obstacle } = unwrap(command, plan.manifest);
+  const fanOut = shell.folder === "." ? plan.survey.fanOut(words) : undefined;
+  if (fanOut !== undefined) {
+    // A shell's options end with it. Any other setting that needs a shell would be computed in the wrong folder.
+    const all = [...shell.settings, ...variables];
+    const settings = all.filter((setting) => setting.kind !== "cd" && !/^set(?: -[eux]+| -?o \w+| pipefail)+$/.test(setting.text));
+    const computed = settings.find(({ kind }) => kind !== "export");
+    const cause = obstacle ?? (computed && `\`${computed.text}\`, which the packages would inherit`);
+    if (cause !== undefined) throw notUnderstood(shell.script, cause, text);
+    plan.coverageOff ||= coverage === "measures";
+    return add(plan, shell, { kind: "fan-out", label: text, fanOut, settings }, needs);
+  }
   const calls = callsOf(words, plan.manifest);
   if (calls === undefined) {
     if (coverage === "reports" || words.length === 0 || !plan.isRunner(words.map(({ value }) => value)))
@@ -220,7 +253,7 @@ type Placement = "script" | "always" | "fatal" | "needs";
 function add(
   plan: Plan,
   { script, settings }: Shell,
-  stage: Omit<StepStage, Placement> | Omit<RunnerStage, Placement>,
+  stage: Omit<StepStage, Placement> | Omit<RunnerStage, Placement> | Omit<FanOutStage, Placement>,
   needs: Passed,
 ): Passed {
   if (plan.stages.length >= MAX_STAGES) throw notUnderstood(script, `more than ${MAX_STAGES} stages`, stage.label);

@@ -1,9 +1,10 @@
 // The stages of a script, as plain data.
 
+import type { FanOut } from "./fan-out.ts";
 import type { Setting } from "./setting.ts";
 import type { ShellWord } from "./word.ts";
 
-export type Stage = StepStage | RunnerStage | SkippedStage;
+export type Stage = StepStage | RunnerStage | FanOutStage | SkippedStage;
 
 /** Gets the words after any wrappers, with quotes removed and nothing expanded. */
 export type IsRunner = (words: readonly string[]) => boolean;
@@ -33,6 +34,13 @@ export interface RunnerStage extends RunnableStage {
   readonly words: readonly ShellWord[];
   /** Set in front of the runner, so its words do not see them. */
   readonly variables: readonly Setting[];
+}
+
+export interface FanOutStage extends RunnableStage {
+  readonly kind: "fan-out";
+  readonly fanOut: FanOut;
+  /** The variables that each package's script inherits. */
+  readonly settings: readonly Setting[];
 }
 
 export interface SkippedStage {

@@ -5,11 +5,14 @@ import { forEachChild, parse } from "unbash";
 import type { Command, SyntaxNode } from "unbash";
 import { callsOf } from "./calls.ts";
 import type { Call } from "./calls.ts";
+import { fanOutOf } from "./fan-out.ts";
+import type { FanOut } from "./fan-out.ts";
 import { scriptText } from "./manifest.ts";
 import type { Manifest } from "./manifest.ts";
 import { refusal } from "./refusal.ts";
 import type { IsRunner } from "./stage.ts";
 import { programName, shellWord } from "./word.ts";
+import type { ShellWord } from "./word.ts";
 import { unwrap } from "./wrappers.ts";
 
 export type Finding = "runner" | "coverage-report";
@@ -26,12 +29,20 @@ export class Survey {
   missing: string | undefined;
   readonly #manifest: Manifest;
   readonly #isRunner: IsRunner;
+  readonly #holdsTests: ((fanOut: FanOut) => boolean) | undefined;
   readonly #known = new Map<string, ReadonlySet<Finding>>();
   readonly #callers: string[] = [];
 
-  constructor(manifest: Manifest, isRunner: IsRunner) {
+  constructor(manifest: Manifest, isRunner: IsRunner, holdsTests?: (fanOut: FanOut) => boolean) {
     this.#manifest = manifest;
     this.#isRunner = isRunner;
+    this.#holdsTests = holdsTests;
+  }
+
+  /** Undefined unless the words run tests in the workspace's packages. Such a command counts as a runner. */
+  fanOut(words: readonly ShellWord[]): FanOut | undefined {
+    const found = this.#holdsTests && fanOutOf(words);
+    return found && this.#holdsTests?.(found) ? found : undefined;
   }
 
   /** The scripts that a call runs, in order. None if it does not exist. */
@@ -93,6 +104,7 @@ export class Survey {
       const cause = `The script "${script}" runs dever-client itself, so it does not say how to run the tests.`;
       throw refusal("no-runner", `${cause} Keep the runner's command in another script and pass --script NAME.`);
     }
+    if (!moved && this.fanOut(words)) return ["runner"];
     const calls = callsOf(words, this.#manifest);
     if (calls === undefined) return values.length > 0 && this.#isRunner(values) ? ["runner"] : [];
     return moved ? [] : calls.groups.flatMap((group) => group.calls).flatMap((call) => [...this.ofCall(call)]);

@@ -27,7 +27,7 @@ for (const { title, open } of installationsOf("jest")) {
     }).play({
       "each passes": { command, ran: all, failed: [] },
       "a new file, another terminal and a function that never ran run nothing": {
-        edit: { "src/new.js": "", "src/two.js": ["=> 2", "=> 22"] },
+        edit: { "new.js": "", "src/two.js": ["=> 2", "=> 22"] },
         env: { _: "/bin/npx", TERM: "vt100", SHLVL: "7", GITHUB_SHA: "1", SHOP_UNREAD: "1" },
         command,
         ran: [],

@@ -102,7 +102,8 @@ for (const { title, open } of installationsOf("mocha")) {
 
   test(`${title}: a loader`, async (t) => {
     const { play, install } = openMocha(t, "mocha", {
-      ".mocharc.json": JSON.stringify({ extension: ["ts"], "node-option": ["expose-gc"], require: ["tsx/cjs"] }),
+      ".mocharc.json": JSON.stringify({ extension: ["ts"], "node-option": ["expose-gc"], require: ["loader.js"] }),
+      "loader.js": 'require("tsx/cjs");\n',
       "sum.ts": "export function used(): number { return 1; }\nexport function unused(): number { return 2; }\n",
       "test/a.ts": `import { used } from "../sum";\nit("a", () => { gc(); require("node:assert").equal(used(), 1); });\n`,
     });

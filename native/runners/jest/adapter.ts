@@ -40,7 +40,7 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
       arguments: [...nodeOptions, entryPath("jest-host.js"), "--", ...words],
       loader: loaderText({ project: 0, isTest: false, support: {} }),
       tracing: {
-        ownCode: String.raw`/node_modules/(jest-(util|haste-map|runner)|@babel/core|graceful-fs|fdir|debug)/(?!.*node_modules/)`,
+        ownCode: String.raw`/node_modules/(jest-(util|haste-map|runner)|@babel/core|graceful-fs|fdir|escalade|debug)/(?!.*node_modules/)`,
         workers: String.raw`/dist/jest-worker\.js$`,
         shim: entryPath("jest-shim.cjs"),
       },

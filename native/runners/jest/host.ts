@@ -51,8 +51,15 @@ async function load(): Promise<Loaded> {
   const file = COMMAND_LINES.map((name) => join(folderOf("jest-cli"), name)).find((path) => existsSync(path));
   const { buildArgv }: { buildArgv: (words: string[]) => Promise<Argv> } = requireFrom("jest-cli")(file ?? "jest-cli");
   process.argv.splice(2, 1);
+  // yargs lists the folders from here upwards, only to find a package.json.
+  tracer.sortWith((path) => {
+    if (!join(process.cwd(), "/").startsWith(join(path, "/"))) return undefined;
+    tracer.read(join(path, "package.json"));
+    return null;
+  });
   const own = { watch: false, watchAll: false, coverage: false, collectCoverage: false };
   const argv = { ...(await buildArgv(process.argv.slice(2))), ...own };
+  tracer.sortWith(() => undefined);
   const read = await installed("jest-config").readConfigs(
     argv,
     argv.projects?.length ? argv.projects : [process.cwd()],

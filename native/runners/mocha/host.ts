@@ -21,6 +21,7 @@ const context = {};
 let others: ReadonlySet<string> = new Set();
 let started: Started | undefined;
 let loading: Promise<Options> | undefined;
+let requireError: NodeJS.ErrnoException | undefined;
 let transformer: Promise<Transformer> | undefined;
 let fixtures: { readonly mocha: Mocha; readonly changes: TestJob["variables"] } | undefined;
 
@@ -36,17 +37,20 @@ function start(): Started {
   if (started) return started;
   const helpers = fromMocha("lib/cli/run-helpers.js");
   const { handleRequires } = helpers;
-  // Code that throws there is the user's broken code, and each test process reports it. A wrong name is a bad option.
+  // Mocha would end the process, under a stack so long that its message is lost.
   helpers.handleRequires = (names) =>
-    handleRequires(names).catch((error: NodeJS.ErrnoException | undefined) => {
-      if (tracer || error?.code?.endsWith("MODULE_NOT_FOUND")) throw error;
+    handleRequires(names).catch((error: NodeJS.ErrnoException) => {
+      requireError = error;
       return {};
     });
   return (started = startMocha(job));
 }
 
-function load(): Promise<Options> {
-  return (loading ??= start().options());
+/** A `--require` file that throws is broken code, which each test process reports. One that is missing is a bad option. */
+async function load(): Promise<Options> {
+  const options = await (loading ??= start().options());
+  if (requireError && (tracer || String(requireError.code).endsWith("MODULE_NOT_FOUND"))) throw requireError;
+  return options;
 }
 
 function newMocha(options: Options): Mocha {
@@ -56,6 +60,7 @@ function newMocha(options: Options): Mocha {
 /** A `--file` can install a loader too. Loading it declares its hooks and cases, and runs none. */
 async function loadTransformer(): Promise<Transformer> {
   const options = await load();
+  if (requireError) throw requireError;
   const mocha = newMocha(options);
   mocha.files = (options.file ?? []).map((file) => resolve(folder, file));
   await mocha.loadFilesAsync();

@@ -92,12 +92,13 @@ function prepare(
   // tinypool asks a shell for the number of processors, and the machine is no input.
   if (/\/proc\/cpuinfo|hw\.physicalcpu/.test(args.join()) && isRunnersCode(outsideCaller())) return undefined;
   observePresence(folder);
-  if (!observeProgram({ file, args, folder, searchPath })) return undefined;
+  const own = settingsFor(settings, "child", args);
+  // A worker is no effect of its host, which may therefore stay.
+  if (own.role !== "test" && !observeProgram({ file, args, folder, searchPath })) return undefined;
   if (forbidsTracing([...args, nodeOptions ?? ""]) || options.uid !== undefined) {
     untracked("starts Node with fewer permissions than the tracer needs");
     return undefined;
   }
-  const own = settingsFor(settings, "child", args);
   // A group of its own lets the daemon end a worker with all that its test has started.
   if (own.role === "test") options.detached = true;
   else record({ kind: "child", token: own.token });

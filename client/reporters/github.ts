@@ -1,0 +1,72 @@
+// A test report for GitHub Actions: the usual text, with workflow commands that only Dever can issue.
+
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { StringDecoder } from "node:string_decoder";
+import type { FileResult, TestReport } from "../../daemon/protocol/reports.ts";
+import type { Screen } from "./progress.ts";
+import type { Style } from "./style.ts";
+import { testLines } from "./test.ts";
+import { inline, multiline } from "./text.ts";
+
+const lineLimit: number = 64 * 1024;
+
+/** `checkout` is the folder that GitHub takes an annotation's file to be relative to. */
+export async function githubLines(report: TestReport, style: Style, root: string, checkout = root): Promise<string[]> {
+  const fileOf = (path: string): string => {
+    const below = relative(checkout, resolve(root, path));
+    return below.startsWith("..") || isAbsolute(below) ? path : below.replaceAll(sep, "/");
+  };
+  const listing = report.files.flatMap(({ path, status, cached, cases }) => [
+    `${inline(path)} ... ${status}${cached ? " (unaffected)" : ""}`,
+    ...cases.map((each) => `  ${each.status.padEnd(7)} ${inline(each.name)}`),
+  ]);
+  return [
+    "::group::All files and cases",
+    ...listing.map(defuse),
+    "::endgroup::",
+    ...report.files.flatMap((file) => annotations(file, fileOf)),
+    ...report.steps
+      .filter(({ status }) => status === "failed")
+      .map(({ label, detail }) => command("error", { title: `step ${label}` }, detail ?? "failed")),
+    ...(await testLines(report, style)).map(defuse),
+  ];
+}
+
+/** GitHub reads standard error too. Text waits for the end of its line, since a command can arrive in pieces. */
+export function defused(screen: Screen): Screen {
+  const decoder = new StringDecoder();
+  let pending = "";
+  return {
+    columns: undefined,
+    write(data) {
+      pending += typeof data === "string" ? data : decoder.write(data);
+      if (pending.length - pending.lastIndexOf("\n") > lineLimit) pending += "\n";
+      const end = pending.lastIndexOf("\n") + 1;
+      screen.write(defuse(multiline(pending.slice(0, end))));
+      pending = pending.slice(end);
+    },
+  };
+}
+
+function annotations({ path, status, flaky, problems = [] }: FileResult, fileOf: (path: string) => string): string[] {
+  const whole = { file: fileOf(path), title: path };
+  const warnings = flaky ? [command("warning", whole, "It has both passed and failed on the same inputs.")] : [];
+  if (status !== "failed") return warnings;
+  const errors = problems.map(({ case: name, message, place }) => {
+    const where = { file: fileOf(place?.path ?? path), line: place?.line, col: place?.column };
+    return command("error", { ...where, title: name === undefined ? path : `${path} > ${name}` }, message);
+  });
+  return [...(errors.length > 0 ? errors : [command("error", whole, "failed")]), ...warnings];
+}
+
+function command(name: string, properties: Record<string, string | number | undefined>, message: string): string {
+  const pairs = Object.entries(properties).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}=${defuse(inline(String(value))).replace(/[%:,]/g, encodeURIComponent)}`,
+  );
+  return `::${name} ${pairs.join(",")}::${defuse(multiline(message).trimEnd()).replace(/[%\n]/g, encodeURIComponent)}`;
+}
+
+/** For text with no control characters. A command is `::` at the start of a line, or `##[` anywhere in it. */
+function defuse(text: string): string {
+  return text.replace(/^([^\S\n]*)::/gm, String.raw`$1\x3a:`).replaceAll("##[", String.raw`##\x5b`);
+}
