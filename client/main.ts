@@ -60,7 +60,12 @@ async function run({ action, root: givenRoot, noDaemon, reporter }: Invocation):
   return runProjectCommand(action.command, target, caller, reporter);
 }
 
-async function runProjectCommand(command: ProjectCommand, target: Target, caller: Caller, reporter: Invocation["reporter"]): Promise<Result> {
+async function runProjectCommand(
+  command: ProjectCommand,
+  target: Target,
+  caller: Caller,
+  reporter: Invocation["reporter"],
+): Promise<Result> {
   const answer = await ask(target, (identity) => ({ kind: "command", identity, command, caller }), listeners);
   if (answer.kind !== "report") throw new Error(`The daemon answered a command with ${answer.kind}.`);
   return {

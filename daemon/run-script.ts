@@ -5,8 +5,18 @@ import { describeEnding, runGroup } from "../native/process/group.ts";
 import type { ExpandedRunner, RunnerStage, StepStage } from "../native/script/index.ts";
 import type { SuitePlan } from "./plan.ts";
 import type { FileResult, Progress, StepResult, TestReport } from "./protocol/reports.ts";
-import { notRun, RunsWhole } from "./run-files.ts";
-import { covers, labelIn, noteRun, type OpenSuite, openSuite, type Request, requireTests, shellFor, wantedPaths } from "./suite.ts";
+import { notRun } from "./run-files.ts";
+import {
+  covers,
+  labelIn,
+  noteRun,
+  type OpenSuite,
+  openSuite,
+  type Request,
+  requireTests,
+  shellFor,
+  wantedPaths,
+} from "./suite.ts";
 
 export interface ScriptSettings {
   readonly steps: boolean;

@@ -7,7 +7,6 @@ import type { RootPath } from "../compiler-db/queries/disk.ts";
 import { type Decision, decide, selection, type SelectionKey } from "../compiler-db/queries/selection.ts";
 import { Failure } from "../native/failure.ts";
 import { toRootPath } from "../native/paths.ts";
-import { defaultRunner } from "../native/runners/index.ts";
 import type { RunnerSuite } from "../native/runners/runner.ts";
 import { type ExpandedRunner, expandRunner, type RunnerStage, scriptEnvironment } from "../native/script/index.ts";
 import type { Config } from "./config.ts";
@@ -97,6 +96,8 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage):
   const all = listing.kind === "files" ? listing.tests : [];
   const command = { ...expanded, words: [...expanded.words, ...scope.runnerArguments] };
   const wanted = wantedPaths(request);
+  const label = labelIn(suitePlan, stage.label);
+  const isEmptyPackage = all.length === 0 && suitePlan.folder !== ".";
   const suite: OpenSuite = {
     runner,
     setup,
@@ -108,7 +109,9 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage):
     whole: listing.kind === "whole" ? command : undefined,
     command,
     notices:
-      listing.kind === "whole" ? [`\`${label}\` runs as a whole every time: ${listing.why}.`] : [...runner.notices, ...(isEmptyPackage ? [`\`${label}\` finds no test file.`] : [])],
+      listing.kind === "whole"
+        ? [`\`${label}\` runs as a whole every time: ${listing.why}.`]
+        : [...runner.notices, ...(isEmptyPackage ? [`\`${label}\` finds no test file.`] : [])],
   };
   request.onOpen?.(suite);
   return suite;
@@ -145,7 +148,11 @@ export function selectionKey({ setup, config, conditions }: OpenSuite, test: Roo
 }
 
 /** The folder and the variables that npm would give one of a suite's scripts. */
-export function shellFor({ workspace, caller }: Request, suitePlan: SuitePlan, script: string): Omit<ExpandedRunner, "words"> {
+export function shellFor(
+  { workspace, caller }: Request,
+  suitePlan: SuitePlan,
+  script: string,
+): Omit<ExpandedRunner, "words"> {
   // A caller that is itself a test of node:test must not pass that on, or a step's runner would run nothing.
   const { NODE_TEST_CONTEXT: _, ...environment } = caller.environment;
   const folder = resolve(workspace.root, suitePlan.folder);

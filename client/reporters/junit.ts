@@ -5,7 +5,11 @@ import { inline, multiline } from "./text.ts";
 
 interface Case {
   readonly name: string;
-  readonly outcome?: { readonly tag: "failure" | "error" | "skipped"; readonly message: string; readonly body?: string };
+  readonly outcome?: {
+    readonly tag: "failure" | "error" | "skipped";
+    readonly message: string;
+    readonly body?: string;
+  };
 }
 
 interface Suite {

@@ -19,7 +19,9 @@ export async function affected(request: Request): Promise<AffectedReport> {
     decision.kind === "run" ? [{ path: test, reason: decision.reason }] : [],
   );
 
-  const stages = planned.flatMap((suite) => suite.stages.map(({ kind, label }) => ({ kind, label: labelIn(suite, label) })));
+  const stages = planned.flatMap((suite) =>
+    suite.stages.map(({ kind, label }) => ({ kind, label: labelIn(suite, label) })),
+  );
   const last = stages.findLastIndex(({ kind }) => kind === "runner");
   const before = plan.config.steps ? stages.slice(0, Math.max(last, 0)) : [];
   const steps = before.filter(({ kind }) => kind === "step").map(({ label }) => label);

@@ -19,7 +19,10 @@ const NOTHING_SKIPPED = "No test would be skipped, so nothing was checked. `deve
 export async function audit(request: Request, command: AuditCommand, emit: Emit): Promise<AuditReport> {
   if (!command.shadow) return runSkipped(request, command, emit);
   if (request.plan.within !== undefined)
-    throw new Failure("no-script", `--shadow compares with a script, and ${request.plan.within} has none. Run it at the root.`);
+    throw new Failure(
+      "no-script",
+      `--shadow compares with a script, and ${request.plan.within} has none. Run it at the root.`,
+    );
   const scriptless = request.plan.suites.find(({ fromScript, notices }) => !fromScript && notices.length === 0);
   if (scriptless) {
     throw new Failure(

@@ -112,7 +112,10 @@ export class Packages {
           pending.push({ folder: posix.join(folder, entry.name), depth: below });
       }
       if (pending.length > MAX_FOLDERS)
-        throw new Failure("invalid-workspace", `The workspace's "${glob}" covers over ${MAX_FOLDERS} folders. Narrow it.`);
+        throw new Failure(
+          "invalid-workspace",
+          `The workspace's "${glob}" covers over ${MAX_FOLDERS} folders. Narrow it.`,
+        );
     }
     return pending.map(({ folder }) => folder).filter((folder) => matches(folder));
   }

@@ -181,7 +181,9 @@ function planCommand(plan: Plan, shell: Shell, command: Command, text: string, n
   if (fanOut !== undefined) {
     // A shell's options end with it. Any other setting that needs a shell would be computed in the wrong folder.
     const all = [...shell.settings, ...variables];
-    const settings = all.filter((setting) => setting.kind !== "cd" && !/^set(?: -[eux]+| -?o \w+| pipefail)+$/.test(setting.text));
+    const settings = all.filter(
+      (setting) => setting.kind !== "cd" && !/^set(?: -[eux]+| -?o \w+| pipefail)+$/.test(setting.text),
+    );
     const computed = settings.find(({ kind }) => kind !== "export");
     const cause = obstacle ?? (computed && `\`${computed.text}\`, which the packages would inherit`);
     if (cause !== undefined) throw notUnderstood(shell.script, cause, text);
