@@ -3,11 +3,12 @@
 import { parseArgs } from "node:util";
 import { fs, os, path } from "zx";
 import type { TestReport } from "../daemon/protocol/reports.ts";
+import { differencesBetween, formatAgreement } from "./benchmark/agreement.ts";
 import { ask, clientWords, filesRun, type Timed } from "./benchmark/client.ts";
 import { mostLoadedFile, withComments } from "./benchmark/comments.ts";
 import { formatTable, formatTime, median } from "./benchmark/figures.ts";
 import { Refusal, runBenchmark, subjectFlags, subjectOf, wholeNumber } from "./benchmark/options.ts";
-import { type PlainRun, runBaseline } from "./benchmark/plain.ts";
+import { hasOwnSelection, type PlainRun, runBaseline, runPlain } from "./benchmark/plain.ts";
 import { Sandbox } from "./benchmark/sandbox.ts";
 
 /** Medians, and Dever's as a multiple of the other's. */
@@ -26,8 +27,23 @@ interface Answer {
 interface FirstRuns {
   readonly tests: readonly string[];
   readonly firstRun: Comparison;
-  /** Files whose result is not the plain runner's. */
+  /** What the plain runner reported, in words. */
+  readonly results: string;
+  /** Files and cases whose result is not the plain runner's. */
   readonly differences: readonly string[];
+}
+
+/** A line to add after a line of a file. `{n}` in it becomes a number, so that no sample finds an earlier one's verdicts. */
+interface LineEdit {
+  readonly path: string;
+  readonly line: number;
+  readonly text: string;
+}
+
+interface EditTimes extends LineEdit, Answer {
+  readonly samplesMs: readonly number[];
+  /** The runner's own choice, timed without npm's start. Absent if it has none. */
+  readonly related?: { readonly files: number; readonly durationMs: number; readonly samples: number };
 }
 
 interface Measurements extends FirstRuns {
@@ -37,21 +53,33 @@ interface Measurements extends FirstRuns {
   readonly warm: Comparison;
   readonly restart: Answer;
   readonly comments: readonly (Answer & { readonly path: string; readonly place: string })[];
+  readonly edit: EditTimes | undefined;
   readonly rssBytes: number;
 }
 
 const warmSamples: number = 40;
+const editSamples: number = 5;
 
-await runBenchmark("npm run bench -- FOLDER [--jobs N] [--rounds N] [--comment FILE] [--cli PATH] [--json]", main);
+await runBenchmark(
+  "npm run bench -- FOLDER [--jobs N] [--rounds N] [--script NAME] [--comment FILE] [--edit FILE:LINE [--insert TEXT]] [--cli PATH] [--json]",
+  main,
+);
 
 async function main(): Promise<boolean> {
   const { values, positionals } = parseArgs({
-    options: { ...subjectFlags, rounds: { type: "string" }, comment: { type: "string" } },
+    options: {
+      ...subjectFlags,
+      rounds: { type: "string" },
+      comment: { type: "string" },
+      edit: { type: "string" },
+      insert: { type: "string" },
+    },
     allowPositionals: true,
   });
   const rounds = wholeNumber("--rounds", values.rounds, 1) ?? 1;
   const subject = subjectOf(positionals, values);
   const chosen = values.comment === undefined ? undefined : ownFile(subject.folder, values.comment);
+  const lineEdit = values.edit === undefined ? undefined : lineEditOf(subject.folder, values.edit, values.insert);
   const sandbox = new Sandbox(subject);
 
   const firstRuns = await measureFirstRuns(sandbox, rounds);
@@ -61,10 +89,11 @@ async function main(): Promise<boolean> {
   await ask(sandbox, "daemon", ["stop"]);
   const restart = await answer(sandbox);
   const comments = await measureComments(sandbox, chosen ?? (await mostLoadedFile(sandbox, firstRuns.tests)));
+  const edit = lineEdit && (await measureEdit(sandbox, lineEdit, rounds));
 
   const machine = `Node ${process.versions.node}, ${os.availableParallelism()} cores, ${os.cpus()[0]?.model ?? os.arch()}`;
   const jobs = subject.jobs ?? "default";
-  const all: Measurements = { machine, jobs, ...firstRuns, unchanged, warm, restart, comments, rssBytes };
+  const all: Measurements = { machine, jobs, ...firstRuns, unchanged, warm, restart, comments, edit, rssBytes };
   const ok = all.differences.length === 0;
   console.log(values.json ? JSON.stringify({ version: 1, ok, ...all }, null, 2) : formatMeasurements(all));
   return ok;
@@ -77,6 +106,15 @@ function ownFile(folder: string, given: string): string {
   const inside = isFile ? path.relative(folder, fs.realpathSync(file)) : undefined;
   if (inside === undefined || inside.startsWith("../")) throw new Refusal(`${given} is not a file in ${folder}.`);
   return inside;
+}
+
+function lineEditOf(folder: string, place: string, text: string = "Math.abs({n});"): LineEdit {
+  const [, file, line] = /^(.+):([1-9]\d*)$/.exec(place) ?? [];
+  if (file === undefined) throw new Refusal(`--edit must be FILE:LINE, not "${place}".`);
+  const own = ownFile(folder, file);
+  const lines = fs.readFileSync(path.join(folder, own), "utf8").split("\n").length;
+  if (Number(line) > lines) throw new Refusal(`${file} has no line ${line}.`);
+  return { path: own, line: Number(line), text };
 }
 
 async function measureFirstRuns(sandbox: Sandbox, rounds: number): Promise<FirstRuns> {
@@ -94,17 +132,9 @@ async function measureFirstRuns(sandbox: Sandbox, rounds: number): Promise<First
   return {
     tests: [...new Set(pairs.flatMap(([, plain]) => plain.files.map((file) => file.path)))],
     firstRun: compare(pairs),
+    results: [...new Set(pairs.map(([, plain]) => formatAgreement(plain)))].join("; "),
     differences: [...new Set(pairs.flatMap(([dever, plain]) => differencesBetween(dever, plain)))],
   };
-}
-
-function differencesBetween(dever: TestReport, plain: PlainRun): string[] {
-  const ours = new Map(dever.files.map((file) => [file.path, file.status]));
-  const theirs = new Map(plain.files.map((file) => [file.path, file.status === "passed" ? "passed" : "failed"]));
-  const files = [...new Set([...theirs.keys(), ...ours.keys()])]
-    .filter((file) => ours.get(file) !== theirs.get(file))
-    .map((file) => `${file}: ${ours.get(file) ?? "absent"} in Dever, ${theirs.get(file) ?? "absent"} plainly`);
-  return files.length > 0 || dever.ok === plain.ok ? files : ["the script's exit status differs"];
 }
 
 /** Times the text that a person would ask for, not JSON. */
@@ -127,6 +157,27 @@ async function measureComments(sandbox: Sandbox, file: string | undefined): Prom
   return answers;
 }
 
+async function measureEdit(sandbox: Sandbox, edit: LineEdit, rounds: number): Promise<EditTimes> {
+  const lines = sandbox.read(edit.path).split("\n");
+  const edited = <T>(sample: number, work: () => Promise<T>): Promise<T> => {
+    const text = lines.toSpliced(edit.line, 0, edit.text.replaceAll("{n}", String(sample))).join("\n");
+    return sandbox.withChanges({ [edit.path]: text }, work);
+  };
+  const answers: Answer[] = [];
+  const samples = edit.text.includes("{n}") ? editSamples : 1;
+  for (let sample = 1; sample <= samples; sample += 1) answers.push(await edited(sample, () => answer(sandbox)));
+  const samplesMs = answers.map(({ durationMs }) => durationMs);
+  const times = { ...edit, ran: answers[0]?.ran ?? [], durationMs: median(samplesMs), samplesMs };
+
+  const runs: PlainRun[] = [];
+  for (let round = 1; round <= rounds; round += 1) {
+    runs.push(await edited(round, () => runPlain(sandbox, { selection: { kind: "related", path: edit.path } })));
+    if (!runs.every(hasOwnSelection)) return times;
+  }
+  const durationMs = median(runs.map(({ runnerMs }) => runnerMs));
+  return { ...times, related: { files: runs[0]?.files.length ?? 0, durationMs, samples: rounds } };
+}
+
 async function answer(sandbox: Sandbox): Promise<Answer> {
   const report = await ask(sandbox, "test", ["--affected"]);
   const ran = filesRun(report).map((file) => ({ path: file.path, reason: file.reason.message }));
@@ -145,15 +196,28 @@ function formatMeasurements(all: Measurements): string {
   const formatAnswer = ({ ran, durationMs }: Answer): string =>
     `runs ${ran.length} of ${all.tests.length} files, in ${formatTime(durationMs)}` +
     (ran[0] ? ` (${ran[0].path}: ${ran[0].reason})` : "");
+  const formatEdit = (edit: EditTimes): (readonly [string, string])[] => {
+    const { related, durationMs, samplesMs } = edit;
+    const own = related
+      ? `runs ${related.files} files, in ${formatTime(related.durationMs)} (median of ${related.samples}): ` +
+        `${(related.durationMs / durationMs).toFixed(1)} times Dever's time`
+      : "it has none";
+    return [
+      ["Edit", `${edit.path}:${edit.line} ${formatAnswer(edit)}`],
+      ["", `the median of ${samplesMs.map(formatTime).join(", ")}`],
+      ["The runner's selection", own],
+    ];
+  };
   return formatTable([
     ["Machine", `${all.machine}; jobs: ${all.jobs}`],
     ["First run", formatComparison(all.firstRun, "npm test")],
-    ["Results", all.differences.length === 0 ? `all ${all.tests.length} files agree` : "DIFFER"],
+    ["Results", all.differences.length === 0 ? all.results : "DIFFER"],
     ...all.differences.map((difference) => ["", difference] as const),
     ["Unchanged", formatAnswer(all.unchanged)],
     ["Warm answer", formatComparison(all.warm, "node -e 0")],
     ["After a restart", formatAnswer(all.restart)],
     ...all.comments.map((comment) => [`Comment ${comment.place}`, `${comment.path} ${formatAnswer(comment)}`] as const),
+    ...(all.edit ? formatEdit(all.edit) : []),
     ["Daemon's memory", `${(all.rssBytes / 2 ** 20).toFixed(0)} MiB`],
   ]);
 }

@@ -1,12 +1,22 @@
 // Makes seeded edits to a copy of a project, and checks that Dever reports every failure of the plain runner.
 
 import { parseArgs } from "node:util";
+import type { TestReport } from "../daemon/protocol/reports.ts";
+import { differencesBetween, formatAgreement } from "./benchmark/agreement.ts";
 import { ask } from "./benchmark/client.ts";
 import { formatShare, formatTable, formatTime, median, sum } from "./benchmark/figures.ts";
 import { Refusal, runBenchmark, subjectFlags, subjectOf, wholeNumber } from "./benchmark/options.ts";
 import { runBaseline } from "./benchmark/plain.ts";
 import { Sandbox } from "./benchmark/sandbox.ts";
-import { boundsFrom, type Judgement, runTrial, selected, type Trial, timeoutWords } from "./benchmark/trial.ts";
+import {
+  boundsFrom,
+  type Judgement,
+  runQuickTrial,
+  runTrial,
+  selected,
+  type Trial,
+  timeoutWords,
+} from "./benchmark/trial.ts";
 import { chooseEdits, type Edit } from "./edits/choose.ts";
 import { findTargets } from "./edits/targets.ts";
 
@@ -23,7 +33,7 @@ interface Summary {
 }
 
 await runBenchmark(
-  "npm run safety -- FOLDER [--edits N] [--seed N] [--jobs N] [--select-only] [--cli PATH] [--json]",
+  "npm run safety -- FOLDER [--edits N] [--seed N] [--jobs N] [--script NAME] [--slack MS] [--quick | --select-only] [--cli PATH] [--json]",
   main,
 );
 
@@ -33,12 +43,16 @@ async function main(): Promise<boolean> {
       ...subjectFlags,
       edits: { type: "string" },
       seed: { type: "string" },
+      slack: { type: "string" },
+      quick: { type: "boolean" },
       "select-only": { type: "boolean" },
     },
     allowPositionals: true,
   });
   const count = wholeNumber("--edits", values.edits, 1) ?? 30;
   const seed = wholeNumber("--seed", values.seed, 0) ?? 1;
+  const slackMs = wholeNumber("--slack", values.slack, 0);
+  const tryEdit = values.quick ? runQuickTrial : runTrial;
   const say = values.json ? console.error : console.log;
   const sandbox = new Sandbox(subjectOf(positionals, values));
 
@@ -50,16 +64,21 @@ async function main(): Promise<boolean> {
   const tests = baseline.files.map(({ path }) => path);
   const edits = chooseEdits(await findTargets(sandbox.root, tests), count, seed);
   if (edits.length === 0) throw new Refusal("The tests name no file of the project that could be edited.");
-  const bounds = boundsFrom(baseline);
-  const record = (): Promise<unknown> => ask(sandbox, "test", ["--affected", ...timeoutWords(bounds)]);
-  await record();
+  const bounds = boundsFrom(baseline, slackMs);
+  const record = (): Promise<TestReport> => ask(sandbox, "test", ["--affected", ...timeoutWords(bounds)]);
+  const first = await record();
+  const differences = differencesBetween(first, baseline);
+  for (const difference of differences) say(`Before any edit: ${difference}`);
+  if (differences.length === 0) say(`Before any edit: ${formatAgreement(baseline)}`);
   const alwaysRun = await selected(sandbox, bounds);
-  say(`${tests.length} test files in ${formatTime(baseline.durationMs)}; ${edits.length} edits from seed ${seed}`);
+  say(
+    `${tests.length} test files in ${formatTime(baseline.durationMs)}, of which ${alwaysRun.length} run again with no edit; ${edits.length} edits from seed ${seed}`,
+  );
 
   const outcomes: Outcome[] = [];
   for (const { changes, ...edit } of edits) {
     const trial = await sandbox.withChanges(changes, async () =>
-      values["select-only"] ? { ran: (await selected(sandbox, bounds)).length } : runTrial(sandbox, bounds),
+      values["select-only"] ? { ran: (await selected(sandbox, bounds)).length } : tryEdit(sandbox, bounds),
     );
     const outcome = { ...edit, ...trial };
     say(`${String(outcomes.push(outcome)).padStart(3)} ${formatOutcome(outcome)}`);
@@ -71,7 +90,7 @@ async function main(): Promise<boolean> {
     }
   }
 
-  const summary = summarise(outcomes, tests.length, alwaysRun.length);
+  const summary = summarise(outcomes, first.files.length, alwaysRun.length);
   const ok = !summary.judged?.missed;
   if (values.json) console.log(JSON.stringify({ version: 1, ok, seed, ...summary, edits: outcomes }, null, 2));
   else console.log(`\n${formatSummary(summary, outcomes.length)}`);
@@ -103,9 +122,7 @@ function formatOutcome({ kind, path, line, ran, judgement }: Outcome): string {
   const head = `${kind.padEnd(17)} ${path}:${line}  runs ${ran}`;
   if (!judgement) return head;
   const { plainFailed, missed, flaky, falseFailures, times } = judgement;
-  const time = times
-    ? `${formatTime(times.deverMs)} against ${formatTime(times.plainMs)}`
-    : "cut short by hangs, so only the skipped files were checked";
+  const time = times ? `${formatTime(times.deverMs)} against ${formatTime(times.plainMs)}` : "in a partial plain run";
   return [
     `${head}, ${plainFailed.length} fail plainly, ${time}`,
     ...missed.map((file) => `MISSED ${file}`),

@@ -5,11 +5,19 @@ import { test } from "node:test";
 import { lyingClient, runTool, tinyProject, writeProject } from "./project.ts";
 
 test("measures Dever beside the plain runner", (t) => {
-  const { status, stdout, stderr } = runTool("bench", [writeProject(t, tinyProject), "--jobs", "2", "--json"]);
+  const { status, stdout, stderr } = runTool("bench", [
+    writeProject(t, tinyProject),
+    "--jobs",
+    "2",
+    "--edit",
+    "sums.js:2",
+    "--json",
+  ]);
   assert.equal(status, 0, stderr);
-  const { tests, firstRun, warm, unchanged, restart, comments, rssBytes } = JSON.parse(stdout);
+  const { tests, firstRun, warm, unchanged, restart, comments, edit, rssBytes } = JSON.parse(stdout);
   assert.deepEqual(tests, ["test/add.test.js", "test/double.test.js"]);
   assert.ok(firstRun.ratio > 0 && warm.ratio > 0 && rssBytes > 0);
+  assert.deepEqual([edit.ran.length, edit.samplesMs.length, edit.related], [2, 5, undefined]);
   assert.deepEqual([unchanged.ran, restart.ran], [[], []]);
   assert.deepEqual(
     comments.map(({ path, place, ran }: Record<string, unknown>) => [path, place, ran]),
@@ -33,6 +41,7 @@ test("refuses what it cannot measure", (t) => {
     [["--rounds", "0"], /--rounds must be a whole number/],
     [["--round"], /Unknown option/],
     [["--comment", lyingClient], /is not a file in/],
+    [["--edit", "package.json:9"], /has no line 9/],
     [[], /started no test file/],
   ] as const) {
     const { status, stderr } = runTool("bench", [root, "--cli", lyingClient, ...words]);

@@ -8,7 +8,7 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Sandbox } from "../../tools/benchmark/sandbox.ts";
-import { runTrial } from "../../tools/benchmark/trial.ts";
+import { runQuickTrial, runTrial } from "../../tools/benchmark/trial.ts";
 import { lyingClient, repository, runTool, tinyProject, writeProject } from "./project.ts";
 
 test("finds no miss in Dever, and leaves the project as it was", (t) => {
@@ -67,4 +67,18 @@ test("Ctrl-C ends the tests' processes and removes the copy", { timeout: 60_000 
     readdirSync(env.TMPDIR).filter((name) => name.startsWith("dever-")),
     [],
   );
+});
+
+test("--quick spares the plain runner most of Dever's failures, and none of its passes", async (t) => {
+  const failing = Object.fromEntries(["a", "b", "c"].map((name) => [`test/${name}.test.js`, "process.exit(1);"]));
+  const folder = writeProject(t, { ...tinyProject, ...failing, "test/z.test.js": "process.exit(1);" });
+  const files = [
+    ...Object.keys(failing).map((path) => ({ path, status: "failed" })),
+    { path: "test/z.test.js", status: "passed" },
+  ];
+  const client = writeProject(t, { "client.cjs": `console.log('${JSON.stringify({ ok: false, files })}');` });
+  const sandbox = new Sandbox({ folder, cli: join(client, "client.cjs"), jobs: 1 });
+  const { judgement } = await runQuickTrial(sandbox, { limitsMs: {}, limitMs: 30_000 });
+  assert.deepEqual(judgement?.plainFailed, ["test/a.test.js", "test/b.test.js", "test/z.test.js"]);
+  assert.deepEqual(judgement?.missed, ["test/z.test.js"]);
 });

@@ -5,7 +5,13 @@ import { readdirSync } from "node:fs";
 const reason = { kind: "unchanged", message: "nothing changed" };
 const answers = {
   test: () => ({
-    files: readdirSync("test").map((name) => ({ path: `test/${name}`, status: "passed", cached: true, reason })),
+    files: readdirSync("test").map((name) => ({
+      path: `test/${name}`,
+      status: "passed",
+      cached: true,
+      reason,
+      cases: [],
+    })),
   }),
   affected: () => ({ tests: [] }),
   daemon: () => ({}),

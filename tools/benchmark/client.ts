@@ -25,9 +25,10 @@ export async function ask<Command extends keyof Answers>(
 
 /** The arguments for `node`. */
 export function clientWords(sandbox: Sandbox, command: string, words: readonly string[]): string[] {
-  const { cli, jobs } = sandbox.subject;
+  const { cli, jobs, script } = sandbox.subject;
   const jobWords = command === "test" && jobs !== undefined ? ["--jobs", String(jobs)] : [];
-  return [cli, command, ...words, ...jobWords, "--root", sandbox.root];
+  const scriptWords = command !== "daemon" && script !== undefined ? ["--script", script] : [];
+  return [cli, command, ...words, ...jobWords, ...scriptWords, "--root", sandbox.root];
 }
 
 export function filesRun({ files }: { readonly files: readonly FileResult[] }): FileResult[] {

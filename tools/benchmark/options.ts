@@ -10,9 +10,16 @@ export interface Subject {
   /** The file that plain `node` runs as `dever-client`. */
   readonly cli: string;
   readonly jobs: number | undefined;
+  /** Instead of `test`. */
+  readonly script?: string | undefined;
 }
 
-export const subjectFlags = { jobs: { type: "string" }, cli: { type: "string" }, json: { type: "boolean" } } as const;
+export const subjectFlags = {
+  jobs: { type: "string" },
+  script: { type: "string" },
+  cli: { type: "string" },
+  json: { type: "boolean" },
+} as const;
 
 export async function runBenchmark(usage: string, main: () => Promise<boolean>): Promise<void> {
   try {
@@ -24,14 +31,17 @@ export async function runBenchmark(usage: string, main: () => Promise<boolean>):
   }
 }
 
-export function subjectOf(positionals: readonly string[], flags: { cli?: string; jobs?: string }): Subject {
+export function subjectOf(
+  positionals: readonly string[],
+  flags: { cli?: string; jobs?: string; script?: string },
+): Subject {
   const [given, ...extra] = positionals;
   if (given === undefined || extra.length > 0) throw new Refusal("Name one project folder.");
   const folder = fromCaller(given);
   if (!fs.existsSync(path.join(folder, "package.json"))) throw new Refusal(`${folder} has no package.json.`);
   const cli = flags.cli ? fromCaller(flags.cli) : path.join(import.meta.dirname, "../../dist/client.cjs");
   if (!fs.existsSync(cli)) throw new Refusal(`${cli} does not exist. Run npm run build, or correct --cli.`);
-  return { folder: fs.realpathSync(folder), cli, jobs: wholeNumber("--jobs", flags.jobs, 1) };
+  return { folder: fs.realpathSync(folder), cli, jobs: wholeNumber("--jobs", flags.jobs, 1), script: flags.script };
 }
 
 export function wholeNumber(flag: string, text: string | undefined, least: number): number | undefined {

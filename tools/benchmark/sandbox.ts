@@ -16,6 +16,7 @@ export interface Finished {
 export interface RunOptions {
   readonly variables?: Readonly<Record<string, string>>;
   readonly limitMs?: number;
+  readonly signal?: AbortSignal;
 }
 
 export class Sandbox {
@@ -36,7 +37,7 @@ export class Sandbox {
 
   /** Runs a program in a process group that ends with it. zx's `$` would add a shell's start to every time. */
   async run(program: string, words: readonly string[], options: RunOptions = {}): Promise<Finished> {
-    const { variables, limitMs = 3_600_000 } = options;
+    const { variables, limitMs = 3_600_000, signal } = options;
     const env = { ...this.environment, ...variables };
     const startedAtMs = performance.now();
     const child = spawn(program, words, { cwd: this.root, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
@@ -49,6 +50,7 @@ export class Sandbox {
     }
     const closed = once(child, "close");
     const timer = setTimeout(() => killGroup(pid), Math.min(limitMs, 2 ** 31 - 1));
+    signal?.addEventListener("abort", () => killGroup(pid));
     await once(child, "exit");
     const durationMs = performance.now() - startedAtMs;
     clearTimeout(timer);

@@ -1,5 +1,6 @@
 // Judges Dever's answer for one edited state of the project against the plain runner's.
 
+import type { TestReport } from "../../daemon/protocol/reports.ts";
 import { ask, filesRun } from "./client.ts";
 import { type PlainLimits, type PlainRun, runPlain } from "./plain.ts";
 import type { Sandbox } from "./sandbox.ts";
@@ -25,18 +26,19 @@ export interface Judgement {
   readonly flaky: readonly string[];
   /** They pass plainly, and fail in Dever. */
   readonly falseFailures: readonly string[];
-  /** Absent if so many files hung that the runs were cut short. */
+  /** Absent if the plain run was not whole. */
   readonly times?: { readonly plainMs: number; readonly deverMs: number };
 }
 
 /** An edit that hangs every file would cost hours. */
 const mostHangs: number = 3;
+const sampledFailures: number = 2;
 const confirmations: number = 2;
 /** Stands for a failure of the script that no test file's exit status shows. */
 const wholeScript: string = "(the script)";
 
-export function boundsFrom(baseline: PlainRun): Bounds {
-  const limits = baseline.files.map(({ path, durationMs }) => [path, Math.ceil(3 * durationMs + 3000)] as const);
+export function boundsFrom(baseline: PlainRun, slackMs: number = 3000): Bounds {
+  const limits = baseline.files.map(({ path, durationMs }) => [path, Math.ceil(3 * durationMs + slackMs)] as const);
   return { limitsMs: Object.fromEntries(limits), limitMs: Math.max(...limits.map(([, limitMs]) => limitMs)) };
 }
 
@@ -54,16 +56,34 @@ export async function runTrial(sandbox: Sandbox, bounds: Bounds): Promise<Trial>
     return judgeSelection(sandbox, bounds, plain);
   }
   const report = await ask(sandbox, "test", ["--affected", ...timeoutWords(bounds)]);
-  const deverFailed = report.files.filter(({ status }) => status === "failed").map(({ path }) => path);
+  const times = { plainMs: plain.durationMs, deverMs: report.durationMs };
+  return { ran: filesRun(report).length, judgement: { ...(await judge(sandbox, bounds, report, plain)), times } };
+}
+
+/**
+ * Finds the same misses for less: a file that Dever fails cannot be one, so only a few of those run plainly.
+ * A file that Dever ran and passed still does, since a warm host could have given it stale code.
+ */
+export async function runQuickTrial(sandbox: Sandbox, bounds: Bounds): Promise<Trial> {
+  const report = await ask(sandbox, "test", ["--affected", ...timeoutWords(bounds)]);
+  const spared = failedIn(report).slice(sampledFailures);
+  const known = new Set([...Object.keys(bounds.limitsMs), ...report.files.map(({ path }) => path)]);
+  const only = spared.length === 0 ? undefined : [...known].filter((path) => !spared.includes(path));
+  const plain = await runPlain(sandbox, { ...bounds, only });
+  return { ran: filesRun(report).length, judgement: await judge(sandbox, bounds, report, plain) };
+}
+
+export async function judge(sandbox: Sandbox, bounds: Bounds, report: TestReport, plain: PlainRun): Promise<Judgement> {
+  const deverFailed = failedIn(report);
   const plainFailed = failuresOf(plain);
   const suspects = plainFailed.filter((path) => (path === wholeScript ? report.ok : !deverFailed.includes(path)));
-  const judgement = {
+  // Mocha's files share a process, so one may fail only beside the others.
+  const together = report.ok && plain.runners.includes("mocha");
+  return {
     plainFailed,
-    ...(await confirm(sandbox, bounds, suspects)),
-    falseFailures: deverFailed.filter((path) => !plainFailed.includes(path)),
-    times: { plainMs: plain.durationMs, deverMs: report.durationMs },
+    ...(await confirm(sandbox, bounds, suspects, together)),
+    falseFailures: deverFailed.filter((path) => plain.ok || passesOf(plain).includes(path)),
   };
-  return { ran: filesRun(report).length, judgement };
 }
 
 /** Without waiting for the other hangs: every file that Dever would skip must pass plainly. */
@@ -82,19 +102,28 @@ async function confirm(
   sandbox: Sandbox,
   { limitMs }: Bounds,
   suspects: readonly string[],
+  together: boolean = false,
 ): Promise<Pick<Judgement, "missed" | "flaky">> {
   let missed = suspects;
   for (let round = 0; round < confirmations && missed.length > 0; round += 1) {
     // With Dever's limit, so that a file which is only slow is no miss.
-    const limits: PlainLimits = { limitMs, only: missed.includes(wholeScript) ? undefined : missed };
+    const limits: PlainLimits = { limitMs, only: together || missed.includes(wholeScript) ? undefined : missed };
     const again = await runPlain(sandbox, limits);
-    const passed = again.files.filter(({ status }) => status === "passed").map(({ path }) => path);
+    const passed = passesOf(again);
     missed = missed.filter((path) => (path === wholeScript ? !again.ok : !passed.includes(path)));
   }
   return { missed, flaky: suspects.filter((path) => !missed.includes(path)) };
 }
 
-function failuresOf({ ok, files }: PlainRun): string[] {
+function failedIn({ files }: TestReport): string[] {
+  return files.filter(({ status }) => status === "failed").map(({ path }) => path);
+}
+
+function passesOf({ files }: PlainRun): string[] {
+  return files.filter(({ status }) => status === "passed").map(({ path }) => path);
+}
+
+export function failuresOf({ ok, files }: PlainRun): string[] {
   const failed = files.filter(({ status }) => status !== "passed").map(({ path }) => path);
   return failed.length === 0 && !ok ? [wholeScript] : failed;
 }

@@ -47,7 +47,7 @@ export function findSites(file: string, text: string): Site[] {
     sites.push(appended(text, "added-export", "export const plantedExport = 1;"));
   }
   walk(program, (node, ancestors) => {
-    if (ancestors.some(({ type }) => /^TS(TypeAnnotation|TypeAlias|Interface)/.test(type))) return;
+    if (ancestors.some(({ type }) => /^TS(TypeAnnotation|TypeAlias|Interface|LiteralType|Declare)/.test(type))) return;
     const functionStart = [node, ...ancestors].find(isFunction)?.start;
     const inner = [
       ...functionSites(node, text),

@@ -13,15 +13,15 @@ export interface Target {
 const largestBytes: number = 1024 * 1024;
 const testFolder: RegExp = /(^|\/)(tests?|__tests__|specs?|fixtures?)\//;
 
-/** What the tests import or name in a string, and so on from there. Links are left out: they can lead out of the copy. */
+/** What the tests import or name in a string, and so on from there. Built files are left out, and so are links, which can lead out of the copy. */
 export async function findTargets(root: string, tests: readonly string[]): Promise<Target[]> {
-  const all = await glob("**", { cwd: root, ignore: ["**/node_modules"], followSymbolicLinks: false });
+  const all = await glob("**", { cwd: root, ignore: ["**/node_modules", "{dist,build}"], followSymbolicLinks: false });
   const own = new Set(all.filter((file) => fs.statSync(path.join(root, file)).size <= largestBytes));
   const byName = new Map<string, string[]>();
   for (const file of own) byName.set(path.basename(file), [...(byName.get(path.basename(file)) ?? []), file]);
   const resolver = new ResolverFactory({
-    conditionNames: ["node", "import", "require"],
-    extensions: [".js", ".ts", ".tsx", ".json"],
+    conditionNames: [...sourceConditions(root), "node", "import", "require"],
+    extensions: [".js", ".ts", ".tsx", ".jsx", ".json"],
     extensionAlias: { ".js": [".js", ".ts", ".tsx"], ".mjs": [".mjs", ".mts"], ".cjs": [".cjs", ".cts"] },
     ...(own.has("tsconfig.json") ? { tsconfig: { configFile: path.join(root, "tsconfig.json") } } : {}),
   });
@@ -49,4 +49,11 @@ export async function findTargets(root: string, tests: readonly string[]): Promi
     });
   }
   return targets.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** A package whose tests import it by name often leads them to its sources with an export condition of its own. */
+function sourceConditions(root: string): string[] {
+  const manifest = path.join(root, "package.json");
+  const text = fs.existsSync(manifest) ? fs.readFileSync(manifest, "utf8") : "";
+  return [...text.matchAll(/"([^".][^"]*)":\s*"\.\/[^"]*(?<!\.d)\.[cm]?tsx?"/g)].flatMap(([, name]) => name ?? []);
 }

@@ -1,29 +1,9 @@
-// Preloaded into the project's own `node --test`, where it bounds each test file's process and records how it ended.
+// Bounds each test file's process under `node --test`, and records how it ended.
 // A reporter cannot do this: a case's event names the file that defines it, which may be a helper.
 
 import { ChildProcess, spawnSync } from "node:child_process";
-import { appendFileSync, readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
-
-export interface ProbeSettings {
-  readonly root: string;
-  /** Gets a `PlainFile` a line. */
-  readonly log: string;
-  readonly jobs?: number | undefined;
-  /** Other files are not run. */
-  readonly only?: readonly string[] | undefined;
-  /** A file's own limit, or else the general one. */
-  readonly limitsMs?: Readonly<Record<string, number>>;
-  readonly limitMs: number;
-  /** After this many files have hung, the rest are not run. */
-  readonly mostHangs?: number;
-}
-
-export interface PlainFile {
-  readonly path: string;
-  readonly status: "passed" | "failed" | "hung";
-  readonly durationMs: number;
-}
+import { ProbeLog, type ProbeSettings } from "./log.ts";
 
 interface SpawnOptions {
   readonly args: readonly string[];
@@ -33,9 +13,7 @@ interface SpawnOptions {
 
 type Spawn = (this: ChildProcess, options: SpawnOptions) => unknown;
 
-const settingsFile: string | undefined = process.env.DEVER_PROBE;
-if (settingsFile && process.execArgv.includes("--test")) {
-  const settings = JSON.parse(readFileSync(settingsFile, "utf8")) as ProbeSettings;
+export function probeNodeTest(settings: ProbeSettings): void {
   const concurrency = `--test-concurrency=${settings.jobs}`;
   if (settings.jobs === undefined || process.execArgv.at(-1) === concurrency) watchTestProcesses(settings);
   else restartWith(concurrency);
@@ -49,6 +27,7 @@ function restartWith(flag: string): never {
 
 function watchTestProcesses(settings: ProbeSettings): void {
   const spawn = Reflect.get(ChildProcess.prototype, "spawn") as Spawn;
+  const log = new ProbeLog(settings);
   let hangs = 0;
   const watched: Spawn = function (options) {
     if (!options.envPairs.includes("NODE_TEST_CONTEXT=child-v8")) return spawn.call(this, options);
@@ -68,8 +47,7 @@ function watchTestProcesses(settings: ProbeSettings): void {
     this.on("close", (code) => {
       clearTimeout(timer);
       const status = hung ? "hung" : code === 0 ? "passed" : "failed";
-      const file: PlainFile = { path, status, durationMs: performance.now() - startedAtMs };
-      appendFileSync(settings.log, `${JSON.stringify(file)}\n`);
+      log.write({ kind: "result", file: { path, status, durationMs: performance.now() - startedAtMs } });
     });
     const envPairs = options.envPairs.filter((pair) => !/^(DEVER_PROBE|NODE_OPTIONS)=/.test(pair));
     return spawn.call(this, { ...options, envPairs: [...envPairs, ...nodeOptionsWithoutProbe()] });
