@@ -7,8 +7,10 @@ import { ask } from "./benchmark/client.ts";
 import { formatShare, formatTable, formatTime, median, sum } from "./benchmark/figures.ts";
 import { Refusal, runBenchmark, subjectFlags, subjectOf, wholeNumber } from "./benchmark/options.ts";
 import { runBaseline } from "./benchmark/plain.ts";
+import { checkSkipped } from "./benchmark/pool.ts";
 import { Sandbox } from "./benchmark/sandbox.ts";
 import {
+  type Bounds,
   boundsFrom,
   type Judgement,
   runQuickTrial,
@@ -75,13 +77,13 @@ async function main(): Promise<boolean> {
     `${tests.length} test files in ${formatTime(baseline.durationMs)}, of which ${alwaysRun.length} run again with no edit; ${edits.length} edits from seed ${seed}`,
   );
 
-  const outcomes: Outcome[] = [];
+  const tried: Outcome[] = [];
   for (const { changes, ...edit } of edits) {
     const trial = await sandbox.withChanges(changes, async () =>
       values["select-only"] ? { ran: (await selected(sandbox, bounds)).length } : tryEdit(sandbox, bounds),
     );
     const outcome = { ...edit, ...trial };
-    say(`${String(outcomes.push(outcome)).padStart(3)} ${formatOutcome(outcome)}`);
+    say(`${String(tried.push(outcome)).padStart(3)} ${formatOutcome(outcome)}`);
     // What the undo leaves affected would otherwise count against the next edit.
     const left = (await selected(sandbox, bounds)).filter((path) => !alwaysRun.includes(path));
     if (left.length > 0) {
@@ -90,11 +92,37 @@ async function main(): Promise<boolean> {
     }
   }
 
+  const outcomes = values.quick ? await withSkippedChecked(sandbox, bounds, edits, tried, say) : tried;
   const summary = summarise(outcomes, first.files.length, alwaysRun.length);
   const ok = !summary.judged?.missed;
   if (values.json) console.log(JSON.stringify({ version: 1, ok, seed, ...summary, edits: outcomes }, null, 2));
   else console.log(`\n${formatSummary(summary, outcomes.length)}`);
   return ok;
+}
+
+async function withSkippedChecked(
+  sandbox: Sandbox,
+  bounds: Bounds,
+  edits: readonly Edit[],
+  tried: readonly Outcome[],
+  say: (line: string) => void,
+): Promise<Outcome[]> {
+  say("Running the skipped files plainly");
+  const unchecked = edits.map(({ changes }, index) => ({ changes, skipped: tried[index]?.skipped ?? [] }));
+  const findings = await checkSkipped(sandbox, bounds, unchecked);
+  return tried.map(({ skipped: _, judgement: before, ...rest }, index) => {
+    const { missed = [], flaky = [] } = findings[index] ?? {};
+    if (!before) return rest;
+    const judgement = {
+      ...before,
+      plainFailed: [...before.plainFailed, ...missed, ...flaky],
+      missed: [...before.missed, ...missed],
+      flaky: [...before.flaky, ...flaky],
+    };
+    if (missed.length + flaky.length > 0)
+      say(`${String(index + 1).padStart(3)} ${formatOutcome({ ...rest, judgement })}`);
+    return { ...rest, judgement };
+  });
 }
 
 function summarise(outcomes: readonly Outcome[], testFiles: number, alwaysRun: number): Summary {

@@ -7,8 +7,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
+import { checkSkipped } from "../../tools/benchmark/pool.ts";
 import { Sandbox } from "../../tools/benchmark/sandbox.ts";
-import { runQuickTrial, runTrial } from "../../tools/benchmark/trial.ts";
+import { runTrial } from "../../tools/benchmark/trial.ts";
 import { lyingClient, repository, runTool, tinyProject, writeProject } from "./project.ts";
 
 test("finds no miss in Dever, and leaves the project as it was", (t) => {
@@ -69,16 +70,26 @@ test("Ctrl-C ends the tests' processes and removes the copy", { timeout: 60_000 
   );
 });
 
-test("--quick spares the plain runner most of Dever's failures, and none of its passes", async (t) => {
-  const failing = Object.fromEntries(["a", "b", "c"].map((name) => [`test/${name}.test.js`, "process.exit(1);"]));
-  const folder = writeProject(t, { ...tinyProject, ...failing, "test/z.test.js": "process.exit(1);" });
-  const files = [
-    ...Object.keys(failing).map((path) => ({ path, status: "failed" })),
-    { path: "test/z.test.js", status: "passed" },
-  ];
-  const client = writeProject(t, { "client.cjs": `console.log('${JSON.stringify({ ok: false, files })}');` });
-  const sandbox = new Sandbox({ folder, cli: join(client, "client.cjs"), jobs: 1 });
-  const { judgement } = await runQuickTrial(sandbox, { limitsMs: {}, limitMs: 30_000 });
-  assert.deepEqual(judgement?.plainFailed, ["test/a.test.js", "test/b.test.js", "test/z.test.js"]);
-  assert.deepEqual(judgement?.missed, ["test/z.test.js"]);
+test("--quick finds the misses of a client that lies", (t) => {
+  const words = [writeProject(t, tinyProject), "--edits", "2", "--cli", lyingClient, "--quick"];
+  const { status, stdout } = runTool("safety", words);
+  assert.match(stdout, /MISSED test\/\w+\.test\.js[^]*Missed failures +[1-9]/);
+  assert.equal(status, 1);
+});
+
+test("a file skipped for several edits runs once, and its failure goes to the edit behind it", async (t) => {
+  const counts = 'import fs from "node:fs"; fs.appendFileSync("runs", "x");';
+  const folder = writeProject(t, { ...tinyProject, "test/counts.test.js": counts });
+  const sandbox = new Sandbox({ folder, cli: lyingClient, jobs: 1 });
+  const skipped = ["test/add.test.js", "test/counts.test.js"];
+  const edits = ["a * 2", "a + b", "double"].map((text) => ({
+    changes: { "sums.js": tinyProject["sums.js"].replace(text, "other") },
+    skipped,
+  }));
+  const findings = await checkSkipped(sandbox, { limitsMs: {}, limitMs: 30_000 }, edits);
+  assert.deepEqual(
+    findings.map(({ missed }) => missed),
+    [[], ["test/add.test.js"], []],
+  );
+  assert.equal(sandbox.read("runs"), "x");
 });

@@ -12,10 +12,8 @@ interface File {
 export function differencesBetween(dever: TestReport, plain: PlainRun): string[] {
   const isMocha = plain.runners.includes("mocha");
   const theirs = new Map(plain.files.map((file) => [file.path, file.status === "passed" ? "passed" : "failed"]));
-  // Mocha says nothing of a file that it loads and that has no case.
-  const listed = dever.files.filter(
-    ({ path, status, cases }) => !isMocha || theirs.has(path) || status !== "passed" || cases.length > 0,
-  );
+  // Mocha says nothing of a file that has no case, or that another one required first. Cases are compared below.
+  const listed = dever.files.filter(({ path, status }) => !isMocha || theirs.has(path) || status !== "passed");
   const ours = new Map(listed.map((file) => [file.path, file.status]));
   const files = [...new Set([...theirs.keys(), ...ours.keys()])]
     .filter((file) => ours.get(file) !== theirs.get(file))

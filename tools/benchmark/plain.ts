@@ -10,6 +10,8 @@ import type { Sandbox } from "./sandbox.ts";
 export interface PlainRun {
   /** Whether the whole script passed. */
   readonly ok: boolean;
+  /** No file was left out on purpose. */
+  readonly whole: boolean;
   readonly files: readonly PlainFile[];
   readonly durationMs: number;
   /** The runners that the script started, and the time in their processes. node:test is not among them. */
@@ -86,6 +88,7 @@ async function runOnce(sandbox: Sandbox, limits: PlainLimits): Promise<{ run: Pl
   const results = events.flatMap((event) => (event.kind === "result" ? event.file : []));
   const run = {
     ok: status === 0,
+    whole: !limits.only && !limits.selection,
     // A runner takes a path as a pattern, so it may run more than it was asked to.
     files: merged([...results, ...unfinished]).filter((file) => limits.only?.includes(file.path) ?? true),
     durationMs,

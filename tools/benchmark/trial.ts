@@ -16,6 +16,8 @@ export interface Trial {
   readonly ran: number;
   /** Absent if only the selection was asked for. */
   readonly judgement?: Judgement;
+  /** Files that the judgement does not cover yet. */
+  readonly skipped?: readonly string[];
 }
 
 export interface Judgement {
@@ -33,6 +35,7 @@ export interface Judgement {
 /** An edit that hangs every file would cost hours. */
 const mostHangs: number = 3;
 const sampledFailures: number = 2;
+const sampledPasses: number = 8;
 const confirmations: number = 2;
 /** Stands for a failure of the script that no test file's exit status shows. */
 const wholeScript: string = "(the script)";
@@ -61,16 +64,22 @@ export async function runTrial(sandbox: Sandbox, bounds: Bounds): Promise<Trial>
 }
 
 /**
- * Finds the same misses for less: a file that Dever fails cannot be one, so only a few of those run plainly.
- * A file that Dever ran and passed still does, since a warm host could have given it stale code.
+ * Leaves the skipped files to `checkSkipped`, and runs plainly only a sample of those that Dever ran.
+ * A failure cannot be a miss. A pass can, if a warm host gave it stale code.
  */
 export async function runQuickTrial(sandbox: Sandbox, bounds: Bounds): Promise<Trial> {
   const report = await ask(sandbox, "test", ["--affected", ...timeoutWords(bounds)]);
-  const spared = failedIn(report).slice(sampledFailures);
+  const ran = filesRun(report).map(({ path }) => path);
+  const failed = failedIn(report);
+  const passed = ran.filter((path) => !failed.includes(path));
+  const only = [...spread(failed, sampledFailures), ...spread(passed, sampledPasses)];
   const known = new Set([...Object.keys(bounds.limitsMs), ...report.files.map(({ path }) => path)]);
-  const only = spared.length === 0 ? undefined : [...known].filter((path) => !spared.includes(path));
-  const plain = await runPlain(sandbox, { ...bounds, only });
-  return { ran: filesRun(report).length, judgement: await judge(sandbox, bounds, report, plain) };
+  const skipped = [...known].filter((path) => !ran.includes(path));
+  const judgement =
+    only.length === 0
+      ? { plainFailed: [], missed: [], flaky: [], falseFailures: [] }
+      : await judge(sandbox, bounds, report, await runPlain(sandbox, { ...bounds, only }));
+  return { ran: ran.length, judgement, skipped };
 }
 
 export async function judge(sandbox: Sandbox, bounds: Bounds, report: TestReport, plain: PlainRun): Promise<Judgement> {
@@ -82,7 +91,7 @@ export async function judge(sandbox: Sandbox, bounds: Bounds, report: TestReport
   return {
     plainFailed,
     ...(await confirm(sandbox, bounds, suspects, together)),
-    falseFailures: deverFailed.filter((path) => plain.ok || passesOf(plain).includes(path)),
+    falseFailures: deverFailed.filter((path) => passesOf(plain).includes(path) || (plain.ok && plain.whole)),
   };
 }
 
@@ -98,7 +107,7 @@ async function judgeSelection(sandbox: Sandbox, bounds: Bounds, cutShort: PlainR
   return { ran: affected.length, judgement };
 }
 
-async function confirm(
+export async function confirm(
   sandbox: Sandbox,
   { limitMs }: Bounds,
   suspects: readonly string[],
@@ -119,11 +128,17 @@ function failedIn({ files }: TestReport): string[] {
   return files.filter(({ status }) => status === "failed").map(({ path }) => path);
 }
 
-function passesOf({ files }: PlainRun): string[] {
+export function passesOf({ files }: PlainRun): string[] {
   return files.filter(({ status }) => status === "passed").map(({ path }) => path);
 }
 
 export function failuresOf({ ok, files }: PlainRun): string[] {
   const failed = files.filter(({ status }) => status !== "passed").map(({ path }) => path);
   return failed.length === 0 && !ok ? [wholeScript] : failed;
+}
+
+/** At even steps, so that no one folder makes the sample. */
+function spread(paths: readonly string[], most: number): string[] {
+  const step = Math.ceil(paths.length / most);
+  return paths.filter((_, index) => index % step === 0);
 }
