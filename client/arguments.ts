@@ -100,7 +100,8 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
       const reporter = choice("reporter", given, ["human", "json", "junit", "github"]);
       if (json && reporter !== "json") refuse(`\`--json\` cannot be used with \`--reporter ${reporter}\`.`);
       const filters = { affected: values.has("affected"), namePattern: patternOf(words), bail: values.has("bail") };
-      return { name, ...runOptionsOf(words), ...filters, allCases: reporter !== "human" };
+      const wishes = { update: values.has("update"), coverage: values.has("coverage") };
+      return { name, ...runOptionsOf(words), ...filters, ...wishes, allCases: reporter !== "human" };
     }
     case "affected":
       return { name, ...scopeOf(words) };

@@ -10,6 +10,8 @@ export const flags = {
   affected: { help: "Run only the test files that a change can affect, and report the whole suite" },
   name: { value: "PATTERN", help: "Run only the cases whose names match. No verdict is kept" },
   bail: { help: "Stop at the first file that fails" },
+  update: { help: "Write the runner's snapshots anew. No verdict is kept" },
+  coverage: { help: "Run every file with the runner's own coverage. No verdict is kept" },
   jobs: { value: "N", help: "How many files run at once" },
   timeout: { value: "MS", help: "The time limit for each test file" },
   script: { value: "NAME", help: "The package.json script that defines the suite (default: test)" },
@@ -45,7 +47,7 @@ export const commands: Readonly<Record<CommandName, CommandSyntax>> = {
   test: {
     operands: "[PATH…]",
     help: "Run every test file, or those given, and record verdicts",
-    flags: ["affected", "name", "bail", "jobs", "timeout", "script", "no-steps", "reporter"],
+    flags: ["affected", "name", "bail", "update", "coverage", "jobs", "timeout", "script", "no-steps", "reporter"],
     hasRunner: true,
   },
   affected: {

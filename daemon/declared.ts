@@ -5,14 +5,17 @@ import type { RootPath } from "../compiler-db/queries/disk.ts";
 import { globMatcher } from "../compiler-db/queries/globs.ts";
 import type { Config } from "./config.ts";
 
-export interface Declared {
+export interface Inputs {
   readonly files: readonly string[];
   readonly programs: readonly string[];
   readonly servers: readonly string[];
   readonly env: readonly string[];
   readonly addons: readonly string[];
-  readonly alwaysRun: boolean;
   readonly locks: readonly string[];
+}
+
+export interface Declared extends Inputs {
+  readonly alwaysRun: boolean;
   /** Covers all that shapes the test's footprint. A verdict made under another digest does not hold. */
   readonly digest: Digest;
 }
@@ -25,6 +28,16 @@ export function declaredFor(config: Config, test: RootPath): Declared {
   const declared = byTest.get(test) ?? describe(config, test);
   known.set(config, byTest.set(test, declared));
   return declared;
+}
+
+/** For files that share a process, where what one declares serves all. */
+export function declaredForAll(config: Config, tests: readonly RootPath[]): Inputs {
+  const each = tests.map((test) => declaredFor(config, test));
+  const all = (key: "files" | "programs" | "servers" | "env" | "locks"): string[] => [
+    ...new Set(each.flatMap((declared) => declared[key])),
+  ];
+  const [files, programs, servers] = [all("files"), all("programs"), all("servers")];
+  return { files, programs, servers, env: all("env"), locks: all("locks"), addons: config.addons };
 }
 
 export function matchesAny(globs: readonly string[], path: RootPath): boolean {

@@ -2,10 +2,11 @@
 
 import { Failure } from "../native/failure.ts";
 import { describeEnding, runGroup } from "../native/process/group.ts";
-import type { ExpandedRunner, RunnerStage, StepStage } from "../native/script/index.ts";
+import { type ExpandedRunner, planSteps, type RunnerStage, type StepStage } from "../native/script/index.ts";
 import type { SuitePlan } from "./plan.ts";
 import type { FileResult, Progress, StepResult, TestReport } from "./protocol/reports.ts";
 import { notRun } from "./run-files.ts";
+import { passesOf, runWhole, type WholeWishes } from "./run-whole.ts";
 import {
   covers,
   labelIn,
@@ -17,6 +18,7 @@ import {
   shellFor,
   wantedPaths,
 } from "./suite.ts";
+import { MustUnite, type Uniter } from "./unit.ts";
 
 export interface ScriptSettings {
   readonly steps: boolean;
@@ -24,8 +26,11 @@ export interface ScriptSettings {
   readonly emit: (progress: Progress) => void;
   /** Gives a result for each of the suite's tests. */
   readonly runSuite: (suite: OpenSuite) => Promise<FileResult[]>;
+  /** For a suite that runs by its runner's own command. With `coverage`, each does. */
+  readonly whole?: WholeWishes;
 }
 
+const NO_WISHES: WholeWishes = { namePattern: undefined, update: false, coverage: false };
 const HELD_BACK = "an earlier part of the script failed";
 const OUTSIDE = "it is outside the paths given";
 
@@ -68,6 +73,8 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
 /** Says whether the suite passed. */
 async function walkSuite(walk: Walk, suitePlan: SuitePlan, isReached: boolean): Promise<boolean> {
   for (const notice of suitePlan.notices) walk.notices.add(notice);
+  const measured = suitePlan.stages.filter((stage) => stage.kind === "runner").filter((stage) => stage.isMeasured);
+  if (isReached && walk.settings.whole?.coverage && measured.length > 0) return walkMeasured(walk, suitePlan, measured);
   const passed: boolean[] = [];
   let ok = isReached;
   for (const stage of suitePlan.stages) {
@@ -106,24 +113,49 @@ async function walkStep(walk: Walk, suitePlan: SuitePlan, stage: StepStage, reac
   return runStep(walk, label, { words, ...shellFor(request, suitePlan, stage.script) });
 }
 
-async function walkRunner(walk: Walk, suitePlan: SuitePlan, stage: RunnerStage, reached: boolean): Promise<boolean> {
+/** The script brings its own tool for coverage, such as c8, and so runs as it is written. */
+async function walkMeasured(walk: Walk, suitePlan: SuitePlan, runners: readonly RunnerStage[]): Promise<boolean> {
+  const stages = planSteps(suitePlan.manifest, suitePlan.suite.script);
+  const passed = await walkSuite(walk, { ...suitePlan, stages, opaque: "it measures its own coverage" }, true);
+  for (const stage of passed ? runners : [])
+    walk.files.push(...passesOf(await openSuite(walk.request, suitePlan, stage)));
+  return passed;
+}
+
+async function walkRunner(
+  walk: Walk,
+  suitePlan: SuitePlan,
+  stage: RunnerStage,
+  reached: boolean,
+  uniter?: Uniter,
+): Promise<boolean> {
   const { request, settings } = walk;
   if (!reached) {
     walk.files.push(...(await heldBack(request, suitePlan, stage)));
     return false;
   }
-  const suite = await openSuite(request, suitePlan, stage);
-  for (const notice of suite.notices) walk.notices.add(notice);
-  if (suite.whole) {
+  const suite = await openSuite(request, suitePlan, stage, uniter);
+  const wishes = settings.whole ?? NO_WISHES;
+  if (suite.whole || !wishes.coverage) for (const notice of suite.notices) walk.notices.add(notice);
+  if (suite.whole || (wishes.coverage && suite.tests.length > 0)) {
     const label = labelIn(suitePlan, stage.label);
     if (!isWanted(request, suitePlan)) {
       walk.steps.push({ label, status: "not-run", detail: OUTSIDE });
       return true;
     }
     walk.ranWhole = true;
-    return runStep(walk, label, suite.whole);
+    const { passed, files } = await runWhole(request, suite, wishes, (command) => runStep(walk, label, command));
+    walk.files.push(...files);
+    return passed;
   }
-  const results = await settings.runSuite(suite);
+  let results: FileResult[];
+  try {
+    results = await settings.runSuite(suite);
+  } catch (error) {
+    if (!(error instanceof MustUnite) || uniter) throw error;
+    noteRun(request);
+    return walkRunner(walk, suitePlan, stage, reached, error.uniter);
+  }
   // What a step left running can write at any time.
   if (results.some(({ cached }) => !cached) || walk.leftovers.length > 0) noteRun(request);
   walk.files.push(...results);

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { Context } from "../compiler-db/engine/index.ts";
 import { discovery, type SuiteListing, suiteListing } from "../compiler-db/queries/discovery.ts";
 import type { RootPath } from "../compiler-db/queries/disk.ts";
-import { type Decision, decide, selection, type SelectionKey } from "../compiler-db/queries/selection.ts";
+import { decide, selection, type SelectionKey } from "../compiler-db/queries/selection.ts";
 import { Failure } from "../native/failure.ts";
 import { toRootPath } from "../native/paths.ts";
 import type { RunnerSuite } from "../native/runners/runner.ts";
@@ -14,6 +14,7 @@ import { declaredFor, matchesAny } from "./declared.ts";
 import { allSuites, type Plan, runnerFor, type SuitePlan } from "./plan.ts";
 import type { Caller, Scope } from "./protocol/requests.ts";
 import type { KnownSetup } from "./setups.ts";
+import { decideAsUnit, type Decided, findUnit, NOT_ISOLATED, type Unit, type Uniter } from "./unit.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** One command, with all that it works on. */
@@ -37,8 +38,9 @@ export interface OpenSuite {
   readonly jobs: number;
   /** Those that only the listing knows. */
   readonly conditions: Readonly<Record<string, string>>;
-  /** The command to run in place of the tests, where they cannot be judged one by one. */
-  readonly whole: ExpandedRunner | undefined;
+  readonly unit: Unit | undefined;
+  /** Its files cannot be judged one by one, so `tests` is empty and the runner's own command runs. */
+  readonly whole: boolean;
   readonly command: ExpandedRunner;
   readonly notices: readonly string[];
 }
@@ -52,16 +54,21 @@ export function noteRun(request: Request): void {
 }
 
 /** Also refreshes the workspace, unless the request has done so and run nothing since. */
-export async function openSuite(request: Request, suitePlan: SuitePlan, stage: RunnerStage): Promise<OpenSuite> {
+export async function openSuite(
+  request: Request,
+  suitePlan: SuitePlan,
+  stage: RunnerStage,
+  uniter?: Uniter,
+): Promise<OpenSuite> {
   try {
-    return await open(request, suitePlan, stage);
+    return await open(request, suitePlan, stage, uniter);
   } catch (error) {
     if (!(error instanceof Failure) || suitePlan.folder === ".") throw error;
     throw new Failure(error.id, `In ${suitePlan.folder}: ${error.message}`);
   }
 }
 
-async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage): Promise<OpenSuite> {
+async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, uniter?: Uniter): Promise<OpenSuite> {
   const { workspace, plan, caller, scope, signal } = request;
   const { root } = workspace;
   const [expanded] = await Promise.all([
@@ -92,26 +99,38 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage):
     const refined = found.kind === "files" && found.settings !== undefined && runner.refine?.(found.settings, found);
     return refined ? list(refined) : [runner, setup, found];
   };
-  const [runner, setup, listing] = await list(opened);
-  const all = listing.kind === "files" ? listing.tests : [];
-  const command = { ...expanded, words: [...expanded.words, ...scope.runnerArguments] };
+  const [runner, setup, listed] = await list(opened);
+  const isolate = suitePlan.suite.isolate !== false;
+  const cannotShare = !isolate && listed.kind === "files" && !listed.sharing;
+  const listing: SuiteListing = cannotShare ? { kind: "whole", why: NOT_ISOLATED } : listed;
+  const files = listing.kind === "files" ? listing : undefined;
   const wanted = wantedPaths(request);
+  const isWanted = (test: RootPath): boolean => wanted.length === 0 || wanted.some((path) => covers(path, test));
+  const options = { isolate, found: uniter, isWanted };
+  const unit =
+    files?.sharing && (await workspace.database.read((context) => findUnit(context, files, options), { signal }));
   const label = labelIn(suitePlan, stage.label);
-  const isEmptyPackage = all.length === 0 && suitePlan.folder !== ".";
   const suite: OpenSuite = {
     runner,
     setup,
     config,
     timeoutMs: scope.timeoutMs ?? runner.timeoutMs ?? config.timeoutMs,
-    tests: wanted.length === 0 ? all : all.filter((test) => wanted.some((path) => covers(path, test))),
-    jobs: listing.kind === "files" ? listing.jobs : 1,
-    conditions: (listing.kind === "files" && listing.conditions) || {},
-    whole: listing.kind === "whole" ? command : undefined,
-    command,
+    tests: files?.tests.filter((test) => isWanted(test) || unit?.tests.has(test)) ?? [],
+    jobs: files?.jobs ?? 1,
+    conditions: files?.conditions ?? {},
+    unit,
+    whole: !files,
+    command: expanded,
     notices:
       listing.kind === "whole"
         ? [`\`${label}\` runs as a whole every time: ${listing.why}.`]
-        : [...runner.notices, ...(isEmptyPackage ? [`\`${label}\` finds no test file.`] : [])],
+        : [
+            ...runner.notices,
+            ...(unit && unit.tests.size > 1
+              ? [`${unit.tests.size} files of \`${label}\` count as one: ${unit.why}.`]
+              : []),
+            ...(listing.tests.length === 0 && suitePlan.folder !== "." ? [`\`${label}\` finds no test file.`] : []),
+          ],
   };
   request.onOpen?.(suite);
   return suite;
@@ -128,23 +147,26 @@ export async function openAllSuites(request: Request): Promise<OpenSuite[]> {
 }
 
 /** In the order of `suite.tests`. */
-export function decideAll(
-  { workspace, signal }: Request,
-  suite: OpenSuite,
-): Promise<{ test: RootPath; decision: Decision }[]> {
-  const { config, timeoutMs, tests } = suite;
+export async function decideAll({ workspace, signal }: Request, suite: OpenSuite): Promise<readonly Decided[]> {
+  const { config, timeoutMs, tests, unit } = suite;
   const policy = { nowMs: Date.now(), expiryDays: config.expiryDays, timeoutMs };
-  const decideOne = async (context: Context, test: RootPath): Promise<{ test: RootPath; decision: Decision }> => {
+  const decideOne = async (context: Context, test: RootPath): Promise<Decided> => {
     const standings = await context.get(selection, selectionKey(suite, test));
     const decision = decide(standings, { ...policy, alwaysRun: declaredFor(config, test).alwaysRun });
     if (decision.kind === "reuse") workspace.verdicts.noteReuse(test, decision.standing);
     return { test, decision };
   };
-  return workspace.database.read((context) => Promise.all(tests.map((test) => decideOne(context, test))), { signal });
+  const all = (context: Context): Promise<Decided[]> => Promise.all(tests.map((test) => decideOne(context, test)));
+  return decideAsUnit(unit, await workspace.database.read(all, { signal }));
 }
 
-export function selectionKey({ setup, config, conditions }: OpenSuite, test: RootPath): SelectionKey {
-  return { test, setup: setup.digest, configuration: declaredFor(config, test).digest, conditions };
+export function selectionKey({ setup, config, conditions, unit }: OpenSuite, test: RootPath): SelectionKey {
+  return {
+    test,
+    setup: setup.digest,
+    configuration: declaredFor(config, test).digest,
+    conditions: unit?.tests.has(test) ? { ...conditions, "list of files in its process": unit.digest } : conditions,
+  };
 }
 
 /** The folder and the variables that npm would give one of a suite's scripts. */
@@ -205,7 +227,6 @@ async function listTests(
   runner: RunnerSuite,
   setup: KnownSetup,
 ): Promise<SuiteListing> {
-  if (suite.isolate === false) return { kind: "whole", why: 'dever.config.json has "isolate": false' };
   const searches = [{ folder: ".", globs: suite.include, hidden: false, followsLinks: false }];
   const included = suite.include.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : undefined;
   const listing = await (runner.list?.(context, included) ?? context.get(suiteListing, setup.digest));

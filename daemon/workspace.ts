@@ -11,6 +11,7 @@ import { definitions } from "../compiler-db/queries/registry.ts";
 import { Parser } from "../native/oxc/parser.ts";
 import { entryPath } from "../native/process/entry.ts";
 import { Reaper } from "../native/process/reaper.ts";
+import { Spares } from "../native/process/spares.ts";
 import type { Role, TraceSettings } from "../native/trace/records.ts";
 import { Disk } from "./disk.ts";
 import { Hosts } from "./hosts/hosts.ts";
@@ -37,6 +38,7 @@ export class Workspace {
   readonly verdicts: VerdictStore;
   readonly setups: Setups;
   readonly reaper: Reaper = new Reaper();
+  readonly spares: Spares = new Spares();
   readonly hosts: Hosts = new Hosts(this);
   /** Where tracers leave the code that loaders made. */
   readonly codeFolder: string;
@@ -102,13 +104,23 @@ export class Workspace {
   /** Settings for one traced run, with an empty folder for its logs that the caller removes. */
   newTrace(role: Role, coverage: boolean): Omit<TraceSettings, "nodeOptions"> {
     mkdirSync(this.codeFolder, { recursive: true });
-    const folder = mkdtempSync(join(this.#scratchFolder, "trace-"));
+    const folder = this.newFolder();
     return { folder, codeFolder: this.codeFolder, tracerPath: entryPath("tracer.cjs"), role, coverage, token: role };
+  }
+
+  /** It is empty, and the caller removes it. */
+  newFolder(): string {
+    return mkdtempSync(join(this.#scratchFolder, "run-"));
   }
 
   async close(): Promise<void> {
     const parsers = [...this.#parsers.values()];
-    await Promise.all([this.hosts.stop(), this.reaper.stop(), ...parsers.map((parser) => parser.stop())]);
+    await Promise.all([
+      this.hosts.stop(),
+      this.spares.close(),
+      this.reaper.stop(),
+      ...parsers.map((parser) => parser.stop()),
+    ]);
     this.database.flush();
   }
 

@@ -67,6 +67,8 @@ export interface Verdict {
   readonly details: Digest;
   readonly durationMs: number;
   readonly recordedAtMs: number;
+  /** The file acts on the others in its runner's process, in this way, so they cannot run apart from it. */
+  readonly unites?: string;
 }
 
 /** All that differs between callers and suites. It holds no variable's value. */

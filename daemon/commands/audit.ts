@@ -32,7 +32,11 @@ export async function audit(request: Request, command: AuditCommand, emit: Emit)
   }
 
   const startMs = performance.now();
-  const report = await test(request, { ...command, name: "test", affected: true, bail: false, allCases: false }, emit);
+  const report = await test(
+    request,
+    { ...command, name: "test", affected: true, bail: false, update: false, coverage: false, allCases: false },
+    emit,
+  );
   const dever = {
     ok: report.ok,
     ran: report.files.filter(({ cached, status }) => !cached && status !== "not-run").length,
@@ -77,6 +81,7 @@ async function runSkipped(
       ...(await runFiles(request, suite, chosen, {
         jobs,
         namePattern: undefined,
+        update: false,
         bail: false,
         emit,
         contradiction: "drop",

@@ -13,7 +13,7 @@ export async function test(
   command: TestCommand,
   emit: (progress: Progress) => void,
 ): Promise<TestReport> {
-  const { steps, bail, jobs, namePattern, allCases } = command;
+  const { steps, bail, jobs, namePattern, update, coverage, allCases } = command;
   const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {
     const chosen: Chosen[] = [];
     const reused: FileResult[] = [];
@@ -29,10 +29,10 @@ export async function test(
     emit({ kind: "plan", running: chosen.length, unaffected: reused.length });
     return [
       ...reused,
-      ...(await runFiles(request, suite, chosen, { jobs, namePattern, bail, emit, contradiction: "flaky" })),
+      ...(await runFiles(request, suite, chosen, { jobs, namePattern, update, bail, emit, contradiction: "flaky" })),
     ];
   };
-  const report = await runScript(request, { steps, bail, emit, runSuite });
+  const report = await runScript(request, { steps, bail, emit, runSuite, whole: { namePattern, update, coverage } });
   const ran = report.files.filter(({ cached }) => !cached);
   const matched = ran.some(({ cases }) => cases.some(({ status }) => status !== "skipped"));
   if (namePattern === undefined || matched || ran.length === 0 || !report.ok) return report;

@@ -28,8 +28,11 @@ export async function why(request: Request, { target }: WhyCommand): Promise<Why
   const suites = await openAllSuites(request);
   const asTest = digits === undefined ? suites.filter(({ tests }) => tests.includes(path)) : [];
   const judged: Judged[] = [];
-  for (const suite of asTest.length > 0 ? asTest.map((each) => ({ ...each, tests: [path] })) : suites) {
-    for (const found of await decideAll(request, suite)) judged.push({ suite, ...found });
+  for (const suite of asTest.length > 0
+    ? asTest.map((each) => (each.unit ? each : { ...each, tests: [path] }))
+    : suites) {
+    for (const found of await decideAll(request, suite))
+      if (asTest.length === 0 || found.test === path) judged.push({ suite, ...found });
   }
   const own = asTest.length > 0 ? (judged.find(({ decision }) => decision.kind === "run") ?? judged[0]) : undefined;
   return workspace.database.read(

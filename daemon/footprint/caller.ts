@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { CallerSubject } from "../../compiler-db/queries/footprint.ts";
 import { stateOfCaller } from "../../compiler-db/queries/observation.ts";
 import { recordsOf } from "../../native/trace/logs.ts";
-import type { Declared } from "../declared.ts";
+import type { Inputs } from "../declared.ts";
 import type { KnownSetup } from "../setups.ts";
 import type { Run } from "./run.ts";
 
@@ -17,7 +17,7 @@ const READ_NATIVELY: readonly string[] = [
 ].flatMap((line) => line.split(" "));
 const NAMES_A_FILE: readonly string[] = ["NODE_EXTRA_CA_CERTS", "OPENSSL_CONF", "SSL_CERT_FILE"];
 
-export async function observeCaller(run: Run, { setup, launch }: KnownSetup, declared: Declared): Promise<void> {
+export async function observeCaller(run: Run, { setup, launch }: KnownSetup, declared: Inputs): Promise<void> {
   const { draft, threads } = run;
   const byName = recordsOf(threads, "variable").flatMap(({ name, copied }) => (copied ? [] : [name]));
   const listsAll = recordsOf(threads, "environment").length > 0;

@@ -6,7 +6,7 @@ import picomatch from "picomatch";
 import { packageOf } from "../../compiler-db/queries/reasons.ts";
 import { recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { Address } from "../../native/trace/records.ts";
-import type { Declared } from "../declared.ts";
+import type { Inputs } from "../declared.ts";
 import type { Run } from "./run.ts";
 
 /** Addons that only compute, and so count by their content. */
@@ -30,7 +30,7 @@ const MACHINERY: readonly (readonly [native: RegExp, wrapper: string, users: Reg
 ];
 const LOOPBACK = /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|\[?::1?\]?)$/i;
 
-export function observeOutside(run: Run, test: string, declared: Declared): void {
+export function observeOutside(run: Run, test: string, declared: Inputs): void {
   const { draft, threads } = run;
   const remedy = (key: string, value: string): string =>
     `To vouch for it, add to dever.config.json: "inputs": [{ "tests": ${JSON.stringify(test)}, "${key}": [${JSON.stringify(value)}], "files": [] }]`;

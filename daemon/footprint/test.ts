@@ -8,7 +8,7 @@ import { declaredFiles } from "../../compiler-db/queries/observation.ts";
 import { toAbsolute } from "../../native/paths.ts";
 import { recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { Config } from "../config.ts";
-import { declaredFor } from "../declared.ts";
+import { declaredForAll } from "../declared.ts";
 import type { KnownSetup } from "../setups.ts";
 import { inspect } from "../stamp.ts";
 import type { Workspace } from "../workspace.ts";
@@ -21,7 +21,8 @@ import { observeResolutions } from "./resolutions.ts";
 import { Run } from "./run.ts";
 
 export interface TestRun {
-  readonly test: RootPath;
+  /** Several where they shared their processes. */
+  readonly tests: readonly RootPath[];
   readonly threads: readonly Thread[];
   readonly config: Config;
   readonly setup: KnownSetup;
@@ -29,28 +30,33 @@ export interface TestRun {
 
 /** The workspace must have been refreshed since the run ended. */
 export async function observeTest(workspace: Workspace, context: Context, testRun: TestRun): Promise<Footprint> {
-  const { test, threads, config, setup } = testRun;
+  const { tests, threads, config, setup } = testRun;
   const run = new Run(workspace, context, threads);
   const { draft } = run;
-  const declared = declaredFor(config, test);
+  const declared = declaredForAll(config, tests);
   const main = threads.filter(({ role }) => role === "test");
   if (threads.length === 0)
     draft.addUntracked("ran without the tracer, since it clones process.env or fs.Stats, or limits Node's permissions");
-  else if (recordsOf(main, "end").length === 0) draft.addUntracked("left no complete trace");
+  else if (main.length === 0 || main.some((thread) => recordsOf([thread], "end").length === 0))
+    draft.addUntracked("left no complete trace");
 
-  // Node finds the file that it is started with before any resolver can be watched.
-  const location = await context.get(locate, test);
-  await draft.addPresent({ kind: "real", path: test });
-  run.expectStill(test, "entry");
-  const entry = toAbsolute(workspace.root, location.kind === "absent" ? test : location.real);
-  if (!recordsOf(threads, "load").some(({ path }) => path === entry))
-    await draft.addPresent({ kind: "content", path: test });
+  const entries: string[] = [];
+  const loaded = new Set(recordsOf(threads, "load").map(({ path }) => path));
+  for (const test of tests) {
+    // Node finds the file that it is started with before any resolver can be watched.
+    const location = await context.get(locate, test);
+    await draft.addPresent({ kind: "real", path: test });
+    run.expectStill(test, "entry");
+    const absolute = toAbsolute(workspace.root, location.kind === "absent" ? test : location.real);
+    if (!loaded.has(absolute)) await draft.addPresent({ kind: "content", path: test });
+    entries.push(absolute);
+  }
 
-  await observeFiles(run, await observeModules(run, entry, config, setup.setup.nodeVersion));
+  await observeFiles(run, await observeModules(run, entries[0] ?? "", config, setup.setup.nodeVersion));
   await observeResolutions(run);
   requireStamps(run);
   await observeCaller(run, setup, declared);
-  observeOutside(run, test, declared);
+  observeOutside(run, tests[0] ?? "", declared);
   if (declared.files.length > 0) {
     await draft.addPresent({ kind: "declared", globs: declared.files });
     for (const path of await declaredFiles(context, declared.files)) run.expectStill(path, "content");

@@ -5,18 +5,22 @@ import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import { Failure } from "../../native/failure.ts";
 import { toAbsolute } from "../../native/paths.ts";
 import { killGroup } from "../../native/process/kill.ts";
-import type { Outcome } from "../../native/runners/runner.ts";
+import type { Outcome, Wishes } from "../../native/runners/runner.ts";
 import { readLogs, recordsOf, type Thread } from "../../native/trace/logs.ts";
+import type { Offer } from "../../native/trace/records.ts";
 import type { KnownSetup } from "../setups.ts";
 import type { Workspace } from "../workspace.ts";
 import { ANSWER_TIMEOUT_MS, isListing, type Session } from "./session.ts";
 
-export interface LeasedRun {
-  readonly namePattern: string | undefined;
-  readonly slot: number;
-  readonly coverage: boolean;
+export interface LeasedRun extends Wishes, Omit<Offer, "folder"> {
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
+}
+
+/** The outcomes are in the order of the files. */
+export interface Attempt {
+  readonly outcomes: readonly Outcome[];
+  readonly threads: readonly Thread[];
 }
 
 interface Held {
@@ -44,10 +48,10 @@ export class Lease {
   }
 
   /** The threads are the test's own, and the host's as far as they bear on this test. */
-  async run(test: RootPath, options: LeasedRun): Promise<{ readonly outcome: Outcome; readonly threads: Thread[] }> {
-    const first = await this.#attempt(test, options);
+  async run(tests: readonly RootPath[], options: LeasedRun): Promise<Attempt> {
+    const first = await this.#attempt(tests, options);
     // Whichever file killed the host does so again, and the others that ran beside it get their result.
-    return first.hostDied ? this.#attempt(test, options) : first;
+    return first.hostDied ? this.#attempt(tests, options) : first;
   }
 
   async release(): Promise<void> {
@@ -72,11 +76,8 @@ export class Lease {
     }
   }
 
-  async #attempt(
-    test: RootPath,
-    options: LeasedRun,
-  ): Promise<{ outcome: Outcome; threads: Thread[]; hostDied: boolean }> {
-    const { namePattern, slot, coverage, timeoutMs, signal } = options;
+  async #attempt(tests: readonly RootPath[], options: LeasedRun): Promise<Attempt & { readonly hostDied: boolean }> {
+    const { namePattern, update, slot, coverage, isUnit, timeoutMs, signal } = options;
     const { root } = this.#workspace;
     const { session, sinceMs } = await this.#alive(signal);
     signal.throwIfAborted();
@@ -104,9 +105,10 @@ export class Lease {
     const startMs = performance.now();
     const reply = await session.process.ask("run", {
       root,
-      test: toAbsolute(root, test),
-      offer: { folder, coverage, slot },
+      tests: tests.map((test) => toAbsolute(root, test)),
+      offer: { folder, coverage, slot, isUnit },
       namePattern,
+      update,
     });
     clearTimeout(timer);
     signal.removeEventListener("abort", interrupt);
@@ -133,8 +135,8 @@ export class Lease {
       recordsOf(own, "served", "used").map((record) => (record.kind === "used" ? record.topic : record.path)),
     );
     const host = session.view((topic) => served.has(topic)).map((thread) => ({ ...thread, timeMs: sinceMs }));
-    const outcome = reply.kind === "answer" && !timedOut ? reply.value : ended;
-    return { outcome, threads: [...own, ...host], hostDied: reply.kind === "death" && !timedOut };
+    const outcomes = reply.kind === "answer" && !timedOut ? reply.value : tests.map(() => ended);
+    return { outcomes, threads: [...own, ...host], hostDied: reply.kind === "death" && !timedOut };
   }
 
   async #alive(signal: AbortSignal): Promise<Held> {

@@ -55,12 +55,15 @@ export async function listSuite(workspace: Workspace, context: Context, setup: D
     )
       return undefined;
     if (found.kind === "whole") return found;
-    const tests = new Set(found.tests.map((test) => toRootPath(workspace.root, test)));
+    const pathsOf = (tests: readonly string[]): string[] => [
+      ...new Set(tests.map((test) => toRootPath(workspace.root, test))),
+    ];
     return {
       kind: "files",
-      tests: [...tests].toSorted(),
+      tests: pathsOf(found.tests).toSorted(),
       jobs: found.jobs,
       ...(found.conditions && { conditions: found.conditions }),
+      ...(found.sharing && { sharing: { ...found.sharing, tests: pathsOf(found.sharing.tests) } }),
       ...(found.settings === undefined ? {} : { settings: found.settings }),
     };
   });

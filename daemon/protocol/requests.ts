@@ -30,6 +30,10 @@ export interface TestCommand extends RunOptions {
   readonly affected: boolean;
   readonly namePattern?: string;
   readonly bail: boolean;
+  /** Write the runner's snapshots anew. */
+  readonly update: boolean;
+  /** Run the runner's own command, with its coverage. */
+  readonly coverage: boolean;
   /** Whether passing files come with their cases. The text for people does not show them. */
   readonly allCases: boolean;
 }

@@ -1,6 +1,6 @@
 // Runs a command in a process group of its own, and ends the whole group with it.
 
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { Failure } from "../failure.ts";
@@ -27,6 +27,8 @@ export interface GroupOptions {
   readonly keep?: (end: () => void) => void;
 }
 
+export type GroupCommand = Pick<GroupOptions, "file" | "arguments" | "folder" | "environment" | "stdin" | "onLine">;
+
 export type Ending =
   | { readonly kind: "exit"; readonly status: number }
   | { readonly kind: "signal"; readonly signal: string }
@@ -37,17 +39,15 @@ const TRAILING_OUTPUT_MS = 500;
 const INTERRUPT_MS = 1000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** On abort it rejects, once the process is gone. */
-export function runGroup(options: GroupOptions): Promise<Ending> {
+/** On abort it rejects, once the process is gone. `start` can give a process that is already there. */
+export function runGroup(
+  options: GroupOptions,
+  start: () => ChildProcess = () => startGroup(options),
+): Promise<Ending> {
   const { file, folder, signal, reaper, timeoutMs } = options;
   signal.throwIfAborted();
   return new Promise((resolve, reject) => {
-    const child = spawn(file, options.arguments, {
-      cwd: folder,
-      env: options.environment,
-      detached: process.platform !== "win32",
-      stdio: [options.stdin, "pipe", "pipe", ...(options.onLine ? (["pipe"] as const) : [])],
-    });
+    const child = start();
     child.on("error", (error) =>
       reject(new Failure("cannot-start", `Cannot start ${file} in ${folder}: ${error.message}.`)),
     );
@@ -90,6 +90,19 @@ export function runGroup(options: GroupOptions): Promise<Ending> {
       timer = setTimeout(() => setImmediate(settle), TRAILING_OUTPUT_MS);
       child.on("close", settle);
     });
+  });
+}
+
+/** `stdio` is for the descriptors from 3. */
+export function startGroup(
+  options: GroupCommand,
+  stdio: readonly ("pipe" | "ignore")[] = options.onLine ? ["pipe"] : [],
+): ChildProcess {
+  return spawn(options.file, options.arguments, {
+    cwd: options.folder,
+    env: options.environment,
+    detached: process.platform !== "win32",
+    stdio: [options.stdin, "pipe", "pipe", ...stdio],
   });
 }
 

@@ -1,7 +1,7 @@
 // The questions that the daemon puts to a suite's host, and the host's side of the exchange. Paths are absolute.
 
 import type { Offer } from "../trace/records.ts";
-import type { Outcome } from "./runner.ts";
+import type { Outcome, Wishes } from "./runner.ts";
 
 export type HostListing =
   /** `topic` holds what the search for the files has used. */
@@ -12,14 +12,15 @@ export type HostListing =
       readonly topic: string;
       readonly settings?: string;
       readonly conditions?: Readonly<Record<string, string>>;
+      readonly sharing?: { readonly tests: readonly string[]; readonly why?: string };
     }
   | { readonly kind: "whole"; readonly why: string };
 
-export interface HostRun {
+export interface HostRun extends Wishes {
   readonly root: string;
-  readonly test: string;
+  /** Several only where the listing has them share a process. */
+  readonly tests: readonly string[];
   readonly offer: Offer;
-  readonly namePattern: string | undefined;
 }
 
 /** Several questions may be open at once. A host needs only those that its adapter leaves to it. */
@@ -31,7 +32,7 @@ export interface Questions {
   readonly invalidate: readonly [question: readonly string[], answer: null];
   /** Runs the global set-up, before the first file of a command. */
   readonly setUp: readonly [question: readonly string[], answer: null];
-  readonly run: readonly [question: HostRun, answer: Outcome];
+  readonly run: readonly [question: HostRun, answer: readonly Outcome[]];
   /** After the last file of a command. A host that is `spent` is not used again. */
   readonly tearDown: readonly [question: null, answer: { readonly spent: boolean }];
 }

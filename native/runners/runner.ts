@@ -5,6 +5,7 @@ import type { SuiteListing } from "../../compiler-db/queries/discovery.ts";
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import type { NodeBinary } from "../process/node.ts";
 import type { Reaper } from "../process/reaper.ts";
+import type { Spares } from "../process/spares.ts";
 import type { RunnerTracing, TraceSettings } from "../trace/records.ts";
 
 export interface Runner {
@@ -47,7 +48,10 @@ export interface RunnerSuite {
   readonly notices: readonly string[];
   /** Where one of these is absent, the host is asked. `included` takes the place of the runner's own search. */
   readonly list?: (context: Context, included?: readonly RootPath[]) => Promise<SuiteListing>;
-  readonly run?: (test: RootPath, options: RunOptions) => Promise<Outcome>;
+  /** Gives an outcome for each file. It gets several only where the listing has them share a process. */
+  readonly run?: (tests: readonly RootPath[], options: RunOptions) => Promise<readonly Outcome[]>;
+  /** The runner's own command, for a run that Dever does not take apart. Throws a `Failure` for what it cannot do. */
+  readonly wholeWords: (run: WholeRun) => readonly string[];
   /** Gives the suite that takes this one's place once a listing has brought `settings`. That one is listed in turn. */
   readonly refine?: (settings: string, listing: SuiteListing) => RunnerSuite;
 }
@@ -61,14 +65,29 @@ export interface HostLaunch {
   readonly loader: string;
 }
 
-export interface RunOptions {
-  readonly trace: Omit<TraceSettings, "nodeOptions"> | undefined;
+/** What one command asks of the runner. A run with either is no verdict. */
+export interface Wishes {
   readonly namePattern: string | undefined;
+  /** Write the runner's snapshots anew. */
+  readonly update: boolean;
+}
+
+export interface WholeRun extends Wishes {
+  readonly coverage: boolean;
+  /** Absolute. Absent for the whole suite. */
+  readonly tests: readonly string[] | undefined;
+  /** Where a runner that can is to write the report that `json-report.ts` reads. */
+  readonly reportFile: string;
+}
+
+export interface RunOptions extends Wishes {
+  readonly trace: Omit<TraceSettings, "nodeOptions"> | undefined;
   /** Counted from 1. No two files that run at once share one. */
   readonly slot: number;
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
   readonly reaper: Reaper;
+  readonly spares: Spares;
 }
 
 export interface Case {
@@ -90,8 +109,8 @@ export interface Outcome {
   readonly retried?: boolean;
   /** The file itself left cases out, with `.only`, so its result is no verdict. */
   readonly filtered?: boolean;
-  /** The run has shown that the suite's files cannot be judged one by one, for this reason. */
-  readonly whole?: string;
+  /** The file acts on the others that its runner would put in its process. It completes a sentence about the file. */
+  readonly unites?: string;
   readonly cases: readonly Case[];
   readonly problems: readonly Problem[];
   readonly stdout: string;

@@ -196,7 +196,8 @@ function planCommand(plan: Plan, shell: Shell, command: Command, text: string, n
       return undefined;
     if (obstacle !== undefined) throw notUnderstood(shell.script, obstacle, text);
     plan.coverageOff ||= coverage === "measures";
-    return add(plan, shell, { kind: "runner", label: text, settings: shell.settings, words, variables }, needs);
+    const stage = { kind: "runner", label: text, settings: shell.settings, words, variables } as const;
+    return add(plan, shell, { ...stage, ...(plan.coverageOff && { isMeasured: true }) }, needs);
   }
   if (shell.folder !== ".") return undefined;
   const called = calls.groups.flatMap((group) => group.calls);

@@ -34,6 +34,8 @@ export interface RunnerStage extends RunnableStage {
   readonly words: readonly ShellWord[];
   /** Set in front of the runner, so its words do not see them. */
   readonly variables: readonly Setting[];
+  /** A tool for coverage, such as c8, has been taken off it or off the script that calls it. */
+  readonly isMeasured?: true;
 }
 
 export interface FanOutStage extends RunnableStage {

@@ -27,6 +27,8 @@ export interface TraceSettings {
   readonly nodeOptions: string | null;
   /** As in `RunnerTracing`, for a test process that no host starts. */
   readonly ownCode?: string | undefined;
+  /** For a spare test process, which loads these modules of Node's and then waits for its `Release`. */
+  readonly spare?: readonly string[] | undefined;
   /** For a runner's host and the workers that it starts. */
   readonly runner?: RunnerTracing | undefined;
 }
@@ -45,7 +47,19 @@ export interface RunnerTracing {
 export interface Offer extends Pick<TraceSettings, "folder" | "coverage"> {
   /** Counted from 1. No two files that run at once share one. */
   readonly slot: number;
+  /** It is for several files, which may share workers. */
+  readonly isUnit: boolean;
 }
+
+/** What a spare process is told on `RELEASE_DESCRIPTOR`, as JSON, when it gets its work. */
+export interface Release {
+  readonly folder: string;
+  /** Absolute, and followed by its arguments. */
+  readonly words: readonly [script: string, ...words: string[]];
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+export const RELEASE_DESCRIPTOR = 4;
 
 /** A `host` runs no test itself. `hooks` is the thread that `module.register` starts. */
 export type Role = "test" | "host" | "child" | "worker" | "hooks";

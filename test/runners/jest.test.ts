@@ -99,7 +99,8 @@ for (const { title, open } of installationsOf("jest")) {
             "module.exports = class { sort(tests) { return tests.filter(({ path }) => /b.test/.test(path)); } cacheResults() {} };",
         },
         command,
-        has: { files: [] },
+        ran: ["b.test.js"],
+        has: { notices: [/as a whole.*testSequencer/] },
       },
     });
   });

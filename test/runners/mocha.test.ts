@@ -145,30 +145,65 @@ exports.mochaGlobalTeardown = function () { note("not-" + this.word); };`,
     });
   });
 
+  test(`${title}: files that count as one`, async (t) => {
+    const [A, B, HOOKS] = ["test/a.js", "test/b.js", "test/hooks.js"];
+    await openMocha(t, "mocha test/b.js test/*.js", {
+      [A]: spec('it("a", () => assert.equal(globalThis.left, 1));'),
+      [B]: spec('it("b", () => { globalThis.left = require("../one.js").used(); });'),
+      "one.js": "exports.used = () => 1;\nexports.spare = () => 2;",
+    }).play({
+      "a file that fails apart says how to make them one": {
+        command: affected,
+        failed: [A],
+        has: { files: [{ problems: [{ message: /"isolate": false/ }] }, {}] },
+      },
+      "they then run in Mocha's order, and are reused": [
+        { edit: config({ isolate: false }), command: affected, ran: [A, B], has: { notices: [/2 files.*as one/] } },
+        { edit: { "one.js": ["2", "3"] }, command: affected, ran: [] },
+      ],
+      "an edit runs all, and fails only the file whose case fails": {
+        edit: { "one.js": ["1", "4"] },
+        command: affected,
+        ran: [A, B],
+        failed: [A],
+      },
+      "root hooks in a file with no cases make them one": [
+        {
+          edit: { "dever.config.json": null, "one.js": ["4", "1"], [HOOKS]: spec('afterEach(() => note("hook"));') },
+          command: "test --affected --jobs 1",
+          ran: [A, B, HOOKS],
+          has: { notices: [/test\/hooks.js has root hooks/] },
+        },
+        { command: affected, ran: [] },
+        { command: `test ${B}`, ran: [B, HOOKS], notes: "hook" },
+      ],
+      "a root hook that fails fails every file": {
+        edit: { [HOOKS]: ['note("hook")', "assert.fail()"] },
+        command: affected,
+        failed: [A, B, HOOKS],
+      },
+      "without those hooks they run apart again": { edit: { [HOOKS]: null }, command: affected, failed: [A] },
+    });
+  });
+
   test(`${title}: a suite that runs whole, or not at all`, async (t) => {
-    const { play, check, edit } = openMocha(t, "mocha", { "test/a.js": spec('it("a", () => note("a"));') });
-    const whole = (why, status = "passed") => ({ files: [], steps: [{ status }], notices: [why] });
+    const { play, check, edit } = openMocha(t, "mocha --delay", {
+      "test/a.js": spec('it("a", () => note("a"));'),
+      "test/start.js": "setImmediate(run);",
+    });
     await play({
-      "root hooks in a file with no cases": {
-        edit: { "test/hooks.js": spec('afterEach(() => assert.fail("leak"));') },
-        command: "test",
-        status: 1,
-        has: whole(/test\/hooks.js has root hooks/, "failed"),
-      },
       "--delay": {
-        edit: { "test/hooks.js": "setImmediate(run);", ...script("mocha --delay") },
         command: "test",
         notes: "a",
-        has: whole(/--delay/),
+        has: { files: [], steps: [{ status: "passed" }], notices: [/--delay/] },
       },
-      "files that the configuration makes one": {
-        edit: { "test/hooks.js": null, ...script("mocha"), ...config({ isolate: false }) },
-        command: "test",
-        notes: "a",
-        has: whole(/"isolate": false/),
+      "--coverage needs a tool in the script": {
+        edit: { "test/start.js": null, ...script("mocha") },
+        command: "test --coverage",
+        error: ["usage", /put c8 in front/],
       },
       "options that throw": {
-        edit: { "dever.config.json": null, ".mocharc.js": 'throw new Error("no options");' },
+        edit: { ".mocharc.js": 'throw new Error("no options");' },
         command: "test",
         error: ["runner-failed", /Unable to read\/parse .*no options/],
       },

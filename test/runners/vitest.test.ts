@@ -99,11 +99,41 @@ for (const { title, open } of installationsOf("vitest")) {
         failed: ["a.test.js"],
         has: { files: { 0: { cases: [{ status: "passed" }, { status: "failed" }] } } },
       },
-      "files that share a worker run as a whole, and the message says so": {
-        edit: settings(`{ test: { isolate: false } }`),
+    });
+  });
+
+  test(`${title}: files that share a worker`, async (t) => {
+    const counts = (name) => spec(`import { ${name} } from "./count.js";`, `expect(${name}()).toBeLessThan(3);`);
+    const both = ["a.test.js", "b.test.js"];
+    await open(t, {
+      ...base,
+      ...settings(`{ test: { isolate: false, fileParallelism: false } }`),
+      "count.js":
+        "let n = 0;\nexport const a = () => (n += 1);\nexport const b = () => (n += 1);\nexport const c = () => 0;",
+      "a.test.js": counts("a"),
+      "b.test.js": counts("b"),
+    }).play({
+      "they count as one, down to the function": [
+        { command, ran: both, has: { notices: [/2 files.*as one/] } },
+        { edit: { "count.js": ["=> 0", "=> 5"] }, command, ran: [] },
+      ],
+      "an edit to what one uses runs both, in one worker": {
+        edit: { "count.js": ["a = () => (n += 1)", "a = () => (n += 2)"] },
         command,
+        ran: both,
         status: 1,
-        has: { files: [], steps: [{ status: "failed" }], notices: [/as a whole.*isolate: false/] },
+      },
+      "a new file runs the others with it": {
+        edit: { "count.js": ["n += 2", "n += 1"], "c.test.js": counts("b") },
+        command,
+        ran: [...both, "c.test.js"],
+        status: 1,
+      },
+      "a pool that Dever cannot follow runs whole, and still reports each file": {
+        edit: { ...settings(`{ test: { pool: "vmThreads" } }`), "count.js": ["n = 0", "n = -9"] },
+        command,
+        ran: [...both, "c.test.js"],
+        has: { notices: [/as a whole.*vmThreads/] },
       },
     });
   });

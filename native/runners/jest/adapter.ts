@@ -36,6 +36,15 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
     notices: words.some((word) => /^--(coverage|collectCoverage)(=true)?$/.test(word))
       ? ["The runner's coverage is off, since a partial run cannot measure it."]
       : [],
+    wholeWords: ({ coverage, update, namePattern, tests, reportFile }) => [
+      ...invocation.words,
+      ...runnerArguments,
+      ...(tests ? ["--runTestsByPath", ...tests] : []),
+      ...(coverage ? ["--coverage"] : []),
+      ...(update ? ["--updateSnapshot"] : []),
+      ...(namePattern === undefined ? [] : [`--testNamePattern=${namePattern}`]),
+      ...(words.some((word) => word.startsWith("--outputFile")) ? [] : ["--json", `--outputFile=${reportFile}`]),
+    ],
     host: {
       arguments: [...nodeOptions, entryPath("jest-host.js"), "--", ...words],
       loader: loaderText({ project: 0, isTest: false, support: {} }),

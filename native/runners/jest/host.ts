@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { takeTracer } from "../../trace/api.ts";
 import { splitMap } from "../inline-map.ts";
+import { isFocused } from "../only.ts";
 import { type HostListing, type HostRun, serveHost } from "../protocol.ts";
 import type { Outcome } from "../runner.ts";
 import type { Argv, GlobalConfig, Hooks, ProjectConfig, ScriptTransformer } from "./api.ts";
@@ -157,28 +158,36 @@ async function runHooks(name: keyof Hooks): Promise<void> {
 }
 
 /** A file that several projects have runs under each in turn. */
-async function run({ root, test, offer, namePattern }: HostRun): Promise<Outcome> {
+async function run({ root, tests: [test = ""], offer, namePattern, update }: HostRun): Promise<Outcome[]> {
   const { configs, globalConfig: given } = await loaded();
-  const globalConfig = { ...given, testNamePattern: namePattern ?? given.testNamePattern };
+  const globalConfig = {
+    ...given,
+    testNamePattern: namePattern ?? given.testNamePattern,
+    ...(update && { updateSnapshot: "all" }),
+  };
   const startMs = performance.now();
   const reports: Report[] = [];
+  const source = tracer.unobserved(() => (existsSync(test) ? readFileSync(test, "utf8") : ""));
   tracer.offer(test, offer);
   for (const { project, tests, moduleMap } of found) {
     const config = configs.get(project);
     if (!config || !tests.has(test) || reports.at(-1)?.status === "killed") continue;
     const job = { root, test, project, config, globalConfig, moduleMap };
-    reports.push(await runWorker(job, (source) => transforms.transform(config, source, source.path === test)));
+    reports.push(await runWorker(job, (each) => transforms.transform(config, each, each.path === test)));
   }
   if (reports.length === 0) throw new Error("Jest no longer lists the file.");
-  return {
+  const cases = reports.flatMap((report) => report.cases);
+  const outcome: Outcome = {
     status: reports.find(({ status }) => status !== "passed")?.status ?? "passed",
     retried: reports.some(({ retried }) => retried),
-    cases: reports.flatMap(({ cases }) => cases),
+    filtered: isFocused(source, cases),
+    cases,
     problems: reports.flatMap(({ problems }) => problems),
     stdout: reports.map(({ stdout }) => stdout).join(""),
     stderr: reports.map(({ stderr }) => stderr).join(""),
     durationMs: Math.round(performance.now() - startMs),
   };
+  return [outcome];
 }
 
 /** A global hook leaves its variables and modules in the host. */

@@ -1,6 +1,7 @@
 // Turns what Jest reports of one file into an outcome, by the rules of its scheduler.
 
 import { stripVTControlCharacters } from "node:util";
+import { caseStatusOf } from "../json-report.ts";
 import { placeIn, withoutOwnFrames } from "../place.ts";
 import type { Case, Problem } from "../runner.ts";
 import type { TestError, TestResult } from "./api.ts";
@@ -8,17 +9,10 @@ import type { Report } from "./channel.ts";
 
 const MAX_PROBLEMS = 100;
 const MAX_MESSAGE_LENGTH = 20_000;
-const STATUSES: Readonly<Record<string, Case["status"]>> = {
-  passed: "passed",
-  todo: "todo",
-  pending: "skipped",
-  skipped: "skipped",
-  disabled: "skipped",
-};
 
 export function reportOf(root: string, result: TestResult): Report {
   const { testResults: tests, testExecError, failureMessage, console: lines = [] } = result;
-  const cases = tests.map(({ fullName, status }): Case => ({ name: fullName, status: STATUSES[status] ?? "failed" }));
+  const cases = tests.map(({ fullName, status }): Case => ({ name: fullName, status: caseStatusOf(status) }));
   const problems = tests.flatMap(({ fullName, status, failureMessages }) =>
     status === "failed" ? failureMessages.map((text) => ({ case: fullName, ...problemOf(root, text) })) : [],
   );

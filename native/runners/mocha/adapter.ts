@@ -1,14 +1,14 @@
 // The adapter for Mocha. A host reads its options and lists its files, and each file runs in a process of its own.
 
 import { basename } from "node:path";
+import { Failure } from "../../failure.ts";
 import { toAbsolute } from "../../paths.ts";
 import { entryPath } from "../../process/entry.ts";
 import { findNode, type NodeBinary } from "../../process/node.ts";
-import { forbidsTracing, nodeOptionsInFiles, tracedEnvironment } from "../../trace/records.ts";
 import { parseArguments } from "../node-test/arguments.ts";
 import type { Invocation, Runner, RunnerSuite } from "../runner.ts";
 import { type Command, FOLDER, type HostJob, type Settings } from "./messages.ts";
-import { runTestFile } from "./run.ts";
+import { runTestFiles } from "./run.ts";
 
 interface Opened extends Command {
   readonly invocation: Invocation;
@@ -23,6 +23,9 @@ const PROGRAM = /^_?mocha(\.js)?$/;
 const FILTER = /^(-[gfi]|--(grep|fgrep|invert|dry-run))(=|$)/;
 /** Mocha's `debug` lists the environment to find the names that start with `DEBUG_`. */
 const OWN_CODE = String.raw`/node_modules/debug/src/node\.js$|/dist/mocha-host\.js$`;
+
+const NO_COVERAGE =
+  'Mocha has no coverage of its own. For --coverage, put c8 in front of it in the script: "c8 mocha".';
 
 export const mocha: Runner = {
   name: "mocha",
@@ -73,6 +76,10 @@ function suiteOf(opened: Opened, parallel = false): RunnerSuite {
     timeoutMs: undefined,
     filtered: runnerArguments.some((word) => FILTER.test(word)),
     notices: [],
+    wholeWords({ coverage, namePattern }) {
+      if (coverage) throw new Failure("usage", NO_COVERAGE);
+      return [...invocation.words, ...runnerArguments, ...(namePattern === undefined ? [] : ["--grep", namePattern])];
+    },
     host: { arguments: [...flags, entryPath("mocha-host.js"), JSON.stringify(job)], loader: "import" },
     refine(text, listing) {
       const settings: Settings = JSON.parse(text);
@@ -113,26 +120,10 @@ function runnerOf(opened: Opened, parallel: boolean, tests: readonly string[]): 
   const { root, folder, environment } = invocation;
   const flags = flagsOf(opened);
   const others = new Set(tests.map((test) => toAbsolute(root, test)));
-  return (test, { trace, namePattern, slot, timeoutMs, signal, reaper }) => {
-    const nodeOptions = environment.NODE_OPTIONS ?? nodeOptionsInFiles(flags, folder);
-    const isTraced = trace && !forbidsTracing([...flags, nodeOptions ?? ""]);
-    const traced = isTraced ? tracedEnvironment(nodeOptions, { ...trace, ownCode: OWN_CODE }) : {};
-    return runTestFile({
-      root,
-      test: toAbsolute(root, test),
-      others,
-      job: { bin, words, namePattern, slot, parallel, variables: undefined },
-      flags,
-      group: {
-        file: node.path,
-        folder,
-        environment: { ...environment, ...traced },
-        timeoutMs,
-        signal,
-        reaper,
-        ...(trace ? { traceFolder: trace.folder } : {}),
-      },
-    });
+  const launch = { root, others, node: node.path, flags, folder, environment, ownCode: OWN_CODE };
+  return (batch, options) => {
+    const job = { bin, words, namePattern: options.namePattern, slot: options.slot, parallel, variables: undefined };
+    return runTestFiles({ ...launch, job, tests: batch.map((test) => toAbsolute(root, test)) }, options);
   };
 }
 

@@ -41,7 +41,7 @@ export interface Mocha {
 }
 
 export interface Suite {
-  on(event: "pre-require", listener: (context: unknown, file: string) => void): void;
+  on(event: "pre-require" | "post-require", listener: (context: unknown, file: string) => void): void;
   on(event: "suite" | "test", listener: (child: Runnable) => void): void;
   getHooks(name: string): readonly unknown[];
   hasOnly(): boolean;
@@ -52,6 +52,7 @@ export interface Runnable {
   readonly type?: "test" | "hook";
   readonly file?: string;
   readonly parent?: Runnable;
+  readonly root?: boolean;
   titlePath(): readonly string[];
 }
 

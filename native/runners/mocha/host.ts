@@ -9,7 +9,7 @@ import type { Mocha, Options } from "./api.ts";
 import { fromMocha, type Started, startMocha } from "./command.ts";
 import { listFiles } from "./listing.ts";
 import type { HostJob, TestJob } from "./messages.ts";
-import { runTestFile } from "./run.ts";
+import { runTestFiles } from "./run.ts";
 
 const job: HostJob = JSON.parse(process.argv[2] ?? "");
 /** Only the host of a suite with global fixtures has it, and runs files. */
@@ -78,24 +78,16 @@ async function setUp(tests: readonly string[]): Promise<null> {
   return null;
 }
 
-function run({ root, test, offer, namePattern }: HostRun): Promise<Outcome> {
-  tracer?.offer(test, offer);
+function run({ root, tests, offer, namePattern }: HostRun): Promise<Outcome[]> {
+  for (const test of tests) tracer?.offer(test, offer);
   const { bin, words, flags, parallel } = job;
-  return runTestFile({
-    root,
-    test,
-    others,
-    job: { bin, words, namePattern, slot: offer.slot, parallel, variables: fixtures?.changes },
-    flags,
-    // The daemon keeps the time, and learns of the process from its log.
-    group: {
-      file: process.execPath,
-      folder,
-      environment,
-      signal: new AbortController().signal,
-      reaper: { add() {}, remove() {} },
-    },
-  });
+  const { slot } = offer;
+  const own = { bin, words, namePattern, slot, parallel, variables: fixtures?.changes };
+  return runTestFiles(
+    { root, tests, others, job: own, node: process.execPath, flags, folder, environment },
+    // The tracer follows this process's children. The daemon keeps the time, and learns of each from its log.
+    { trace: undefined, slot, signal: new AbortController().signal, reaper: { add() {}, remove() {} } },
+  );
 }
 
 async function tearDown(): Promise<{ readonly spent: boolean }> {

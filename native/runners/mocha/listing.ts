@@ -22,8 +22,9 @@ export async function listFiles(
 ): Promise<HostListing> {
   const folder = process.cwd();
   const files = (tests: readonly string[], jobs: number, found: Settings): HostListing => {
+    const isSerial = found.kind === "listed" && !found.parallel;
     const settings = JSON.stringify(found).replaceAll(JSON.stringify(folder).slice(1, -1), FOLDER);
-    return { kind: "files", tests, jobs, topic: "", settings };
+    return { kind: "files", tests, jobs, topic: "", settings, ...(isSerial && { sharing: { tests } }) };
   };
 
   const { version } = fromMocha("package.json");

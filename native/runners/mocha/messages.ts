@@ -45,17 +45,19 @@ export const JOB_VARIABLE = "DEVER_MOCHA_JOB";
 
 /** A test process writes one a line. */
 export type TestEvent =
-  /** `only`: some case has `.only`. `hooks`: the file has no case, and root hooks that are meant for other files. */
-  | { readonly kind: "loaded"; readonly only: boolean; readonly hooks: boolean }
+  /** `only`: some case has `.only`. `hookFiles` have no case, and root hooks that are meant for other files. */
+  | { readonly kind: "loaded"; readonly only: boolean; readonly hookFiles: readonly string[] }
   | { readonly kind: "begin"; readonly name: string }
   /** `loading`: the other modules that were being loaded when it was declared. */
-  | ({ readonly kind: "case"; readonly loading: readonly string[] } & Case)
+  | ({ readonly kind: "case"; readonly file: string | undefined; readonly loading: readonly string[] } & Case)
   | {
       readonly kind: "problem";
+      /** Absent where it keeps other files' cases from running. */
+      readonly file: string | undefined;
       readonly name: string | undefined;
       readonly message: string;
       readonly stack: string | undefined;
       readonly timedOut: boolean;
     }
-  | { readonly kind: "retry" }
+  | { readonly kind: "retry"; readonly file: string | undefined }
   | { readonly kind: "end" };

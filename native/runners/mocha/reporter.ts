@@ -16,17 +16,16 @@ const { writeSync } = fs;
 const { stringify } = JSON;
 const toBytes: (text: string) => Buffer = Buffer.from.bind(Buffer);
 
-/** Those of `--file` and `--require`, which every test process has. */
-let sharedHooks: number | undefined;
+const hookFiles = new Set<string>();
 /** By the suites and cases at the top level. */
 const loading = new Map<Runnable, readonly string[]>();
 
-export function watchLoading(root: Suite, test: string): void {
-  root.on("pre-require", (_, file) => {
-    if (file === test) sharedHooks = hookCount(root);
-  });
+export function watchLoading(root: Suite, tests: readonly string[]): void {
+  let [current, hooksBefore] = ["", 0];
+  root.on("pre-require", (_, file) => ([current, hooksBefore] = [file, hookCount(root)]));
+  root.on("post-require", (_, file) => tests.includes(file) && hookCount(root) > hooksBefore && hookFiles.add(file));
   const note = (child: Runnable): void => {
-    const paths = Object.keys(require.cache).filter((path) => path !== test && !require.cache[path]?.loaded);
+    const paths = Object.keys(require.cache).filter((path) => path !== current && !require.cache[path]?.loaded);
     loading.set(child, paths);
   };
   root.on("suite", note);
@@ -34,35 +33,36 @@ export function watchLoading(root: Suite, test: string): void {
 }
 
 /** Mocha calls it with `new`, once the files are loaded. */
-export function reporterFor(test: string, { file = [] }: Options): (runner: Runner) => void {
-  const shared = new Set(file.map((each) => resolve(each)).filter((each) => each !== test));
+export function reporterFor(tests: readonly string[], { file = [], bail }: Options): (runner: Runner) => void {
+  const given = new Set(file.map((each) => resolve(each)));
   // A case in a `--file` runs beside every test file, and Mocha counts it once.
-  const isOwn = (runnable: Runnable): boolean => !shared.has(runnable.file ?? "");
-  const sendCase = (runnable: Runnable, status: Case["status"]): void => {
-    if (status === "failed" || isOwn(runnable))
-      send({ kind: "case", name: nameOf(runnable), status, loading: loadingOf(runnable) });
+  const isOwn = ({ file: path = "" }: Runnable): boolean => tests.includes(path) || !given.has(path);
+  const sendCase = (each: Runnable, status: Case["status"]): void => {
+    if (status === "failed" || isOwn(each))
+      send({ kind: "case", name: nameOf(each), status, file: each.file, loading: loadingOf(each) });
   };
 
   return function report(runner) {
     const root = runner.suite;
-    let hasCases = false;
-    root.eachTest((each) => (hasCases ||= isOwn(each)));
-    send({ kind: "loaded", only: root.hasOnly(), hooks: !hasCases && hookCount(root) > (sharedHooks ?? 0) });
+    root.eachTest((each) => hookFiles.delete(each.file ?? ""));
+    send({ kind: "loaded", only: root.hasOnly(), hookFiles: [...hookFiles].filter((path) => !given.has(path)) });
     for (const event of ["test", "hook"]) runner.on(event, (each) => send({ kind: "begin", name: nameOf(each) }));
     runner.on("pass", (each) => sendCase(each, "passed"));
     runner.on("pending", (each) => sendCase(each, "skipped"));
-    runner.on("retry", () => send({ kind: "retry" }));
+    runner.on("retry", (each) => send({ kind: "retry", file: each.file }));
     runner.on("fail", (each, error) => {
       if (each.type === "test") sendCase(each, "failed");
-      sendProblem(nameOf(each), error);
+      const endsRun = bail === true || (each.type !== "test" && each.parent?.root !== false);
+      sendProblem(nameOf(each), error, endsRun ? undefined : each.file);
     });
     runner.on("end", () => send({ kind: "end" }));
   };
 }
 
-export function sendProblem(name: string | undefined, error: TestError): void {
+export function sendProblem(name: string | undefined, error: TestError, file?: string): void {
   send({
     kind: "problem",
+    file,
     name,
     message: `${String(error.message)}${diffOf(error)}`.slice(0, MAX_MESSAGE_LENGTH),
     stack: typeof error.stack === "string" ? error.stack.slice(-MAX_MESSAGE_LENGTH) : undefined,

@@ -1,34 +1,35 @@
-// Gathers a test process's events into an outcome.
+// Gathers a test process's events into an outcome for each of its files.
 
-import { relative } from "node:path";
 import type { Ending } from "../../process/group.ts";
 import { placeIn, withoutOwnFrames } from "../place.ts";
-import type { Case, Outcome, Problem } from "../runner.ts";
+import type { Outcome, Problem } from "../runner.ts";
 import type { TestEvent } from "./messages.ts";
 
 interface Subject {
   readonly root: string;
   readonly folder: string;
-  readonly test: string;
+  readonly tests: readonly string[];
   readonly others: ReadonlySet<string>;
   readonly parallel: boolean;
 }
+
+type Event<Kind> = Extract<TestEvent, { kind: Kind }>;
 
 const MAX_PROBLEMS = 100;
 const THROWN = /^.*?\b(?:\w*Error|ERROR)\b.*$/m;
 /** Mocha takes the working folder off the paths in a stack. */
 const RELATIVE_FRAME = /^(\s+at .*?\()(?!\/|file:|node:|[A-Za-z]:\\)([^()]+:\d+:\d+\))$/gm;
+const ROOT_HOOKS = "has root hooks for the others. To let them run apart, name it with Mocha's --file";
 const APART =
   'Dever runs each of Mocha\'s files apart. If this one needs what another leaves behind, make them one with "isolate": false in dever.config.json.';
 
 export class Results {
   readonly #subject: Subject;
-  readonly #cases: Case[] = [];
-  readonly #problems: Problem[] = [];
-  #loaded: Extract<TestEvent, { kind: "loaded" }> | undefined;
+  readonly #cases: Event<"case">[] = [];
+  readonly #problems: Event<"problem">[] = [];
+  readonly #retries: Event<"retry">[] = [];
+  #loaded: Event<"loaded"> | undefined;
   #running: string | undefined;
-  #retried = false;
-  #timedOut = false;
   #ended = false;
 
   constructor(subject: Subject) {
@@ -39,53 +40,48 @@ export class Results {
     const event = parse(line);
     if (event?.kind === "loaded") this.#loaded = event;
     if (event?.kind === "begin") this.#running = event.name;
-    if (event?.kind === "case") this.#addCase(event);
-    if (event?.kind === "problem") this.#addProblem(event);
-    if (event?.kind === "retry") this.#retried = true;
+    if (event?.kind === "case") this.#cases.push(event);
+    if (event?.kind === "problem") this.#problems.push(event);
+    if (event?.kind === "retry") this.#retries.push(event);
     if (event?.kind === "end") this.#ended = true;
   }
 
-  finish(ending: Ending, stderr: string): Omit<Outcome, "stdout" | "stderr" | "durationMs"> {
-    const { root, test, parallel } = this.#subject;
-    const passed = ending.kind === "exit" && ending.status === 0 && this.#ended && this.#problems.length === 0;
-    const explained = passed || (ending.kind === "exit" && this.#problems.length > 0);
-    const problems = [...this.#problems, ...(explained ? [] : [this.#problemOfFile(ending, stderr)])];
-    const timedOut = ending.kind === "timeout" || this.#timedOut;
+  of(test: string, ending: Ending, stderr: string): Omit<Outcome, "stdout" | "stderr" | "durationMs"> {
+    const { tests, others, parallel } = this.#subject;
+    const isOwn = ({ file }: { readonly file: string | undefined }): boolean =>
+      file === test || !tests.includes(file ?? "");
+    const own = this.#problems.filter(isOwn);
+    const count = this.#problems.length;
+    // Mocha's exit status is the number of failures. Any other shows a fault that no event told of.
+    const isSound = ending.kind === "exit" && this.#ended && ending.status === Math.min(count, 255);
+    const isExplained = isSound || (ending.kind === "exit" && own.length > 0);
+    const problems = [
+      ...own.slice(0, MAX_PROBLEMS).map((event) => this.#problemOf(event)),
+      ...(isExplained ? [] : [this.#problemOfFile(ending, stderr)]),
+    ];
+    const timedOut = ending.kind === "timeout" || own.some((event) => event.timedOut);
+    const isApart = !parallel && tests.length === 1;
+    // Where one test file requires another, Mocha runs that one's cases once. Apart, they count where they are written.
+    const isRepeat = ({ status, loading }: Event<"case">): boolean =>
+      tests.length === 1 && status !== "failed" && loading.some((path) => others.has(path));
     return {
-      status: passed ? "passed" : timedOut ? "timeout" : ending.kind === "signal" ? "killed" : "failed",
-      retried: this.#retried,
+      status: problems.length === 0 ? "passed" : timedOut ? "timeout" : ending.kind === "signal" ? "killed" : "failed",
+      retried: this.#retries.some(isOwn),
       filtered: this.#loaded?.only === true,
-      ...(this.#loaded?.hooks && !parallel
-        ? {
-            whole: `${relative(root, test)} has root hooks for the other files. To run them apart, name it with --file`,
-          }
-        : {}),
-      cases: this.#cases,
+      ...(!parallel && this.#loaded?.hookFiles.includes(test) && { unites: ROOT_HOOKS }),
+      cases: this.#cases.filter((each) => isOwn(each) && !isRepeat(each)).map(({ name, status }) => ({ name, status })),
       problems: problems.map((problem, index) =>
-        parallel || index < problems.length - 1 ? problem : { ...problem, message: `${problem.message}\n${APART}` },
+        isApart && index === problems.length - 1 ? { ...problem, message: `${problem.message}\n${APART}` } : problem,
       ),
     };
   }
 
-  /** Where one test file requires another, Mocha runs that one's cases once. They are counted where they are written. */
-  #addCase({ name, status, loading }: Extract<TestEvent, { kind: "case" }>): void {
-    if (status === "failed" || !loading.some((path) => this.#subject.others.has(path)))
-      this.#cases.push({ name, status });
-  }
-
-  #addProblem({ name, message, stack: given, timedOut }: Extract<TestEvent, { kind: "problem" }>): void {
-    this.#timedOut ||= timedOut;
-    if (this.#problems.length >= MAX_PROBLEMS) return;
+  #problemOf({ name, message, stack: given }: Event<"problem">): Problem {
     const { root, folder } = this.#subject;
     const stack =
       given && withoutOwnFrames(given).replace(RELATIVE_FRAME, (_, head, path) => `${head}${folder}/${path}`);
     const place = placeIn(root, stack ?? "");
-    this.#problems.push({
-      ...(name === undefined ? {} : { case: name }),
-      message,
-      ...(stack ? { stack } : {}),
-      ...(place ? { place } : {}),
-    });
+    return { ...(name !== undefined && { case: name }), message, ...(stack && { stack }), ...(place && { place }) };
   }
 
   #problemOfFile(ending: Ending, stderr: string): Problem {

@@ -1,41 +1,42 @@
-// Runs one test file in a process of its own.
+// Runs test files in a process of their own.
 
 import { entryPath } from "../../process/entry.ts";
-import { type GroupOptions, runGroup } from "../../process/group.ts";
 import { Capture } from "../capture.ts";
 import { withoutOwnFrames } from "../place.ts";
 import type { Outcome } from "../runner.ts";
+import { type ProcessOptions, runTestProcess, type TestProcess } from "../test-process.ts";
 import { JOB_VARIABLE, type TestJob } from "./messages.ts";
 import { Results } from "./results.ts";
 
-export interface TestProcess {
+export interface MochaProcess extends Pick<TestProcess, "node" | "flags" | "folder" | "environment" | "ownCode"> {
   readonly root: string;
-  /** Absolute. */
-  readonly test: string;
-  /** The suite's test files, absolute too. */
+  /** The suite's test files, absolute. */
   readonly others: ReadonlySet<string>;
   readonly job: TestJob;
-  readonly flags: readonly string[];
-  readonly group: Omit<GroupOptions, "arguments" | "stdin" | "onOutput">;
+  /** Absolute, in the order in which they load. */
+  readonly tests: readonly string[];
 }
 
-export async function runTestFile({ root, test, others, job, flags, group }: TestProcess): Promise<Outcome> {
-  const results = new Results({ root, folder: group.folder, test, others, parallel: job.parallel });
+export async function runTestFiles(given: MochaProcess, options: ProcessOptions): Promise<Outcome[]> {
+  const { job, tests } = given;
+  const results = new Results({ ...given, parallel: job.parallel });
   const output = { stdout: new Capture(), stderr: new Capture() };
   const startMs = performance.now();
-  const ending = await runGroup({
-    ...group,
-    arguments: [...flags, entryPath("mocha-test.cjs"), test],
-    environment: {
-      ...group.environment,
-      ...(job.parallel ? { MOCHA_WORKER_ID: String(job.slot - 1) } : {}),
-      [JOB_VARIABLE]: JSON.stringify(job),
+  const ending = await runTestProcess(
+    {
+      ...given,
+      words: [entryPath("mocha-test.cjs"), ...tests],
+      variables: {
+        ...(job.parallel && { MOCHA_WORKER_ID: String(job.slot - 1) }),
+        [JOB_VARIABLE]: JSON.stringify(job),
+      },
+      builtins: [],
+      onOutput: (stream, bytes) => output[stream].add(bytes),
+      onLine: (line) => results.add(line),
     },
-    stdin: "pipe",
-    onOutput: (stream, bytes) => output[stream].add(bytes),
-    onLine: (line) => results.add(line),
-  });
-  const durationMs = Math.round(performance.now() - startMs);
-  const stderr = withoutOwnFrames(output.stderr.text());
-  return { ...results.finish(ending, stderr), stdout: output.stdout.text(), stderr, durationMs };
+    options,
+  );
+  const durationMs = Math.round((performance.now() - startMs) / tests.length);
+  const [stdout, stderr] = [output.stdout.text(), withoutOwnFrames(output.stderr.text())];
+  return tests.map((test) => ({ ...results.of(test, ending, stderr), stdout, stderr, durationMs }));
 }

@@ -1,4 +1,4 @@
-// Runs Mocha's command with one test file in place of all.
+// Runs Mocha's command with the job's test files in place of all.
 
 import { inspect } from "node:util";
 import type { Options } from "./api.ts";
@@ -6,7 +6,7 @@ import { fromMocha, hasFixtures, startMocha } from "./command.ts";
 import { JOB_VARIABLE, type TestJob } from "./messages.ts";
 import { reporterFor, sendProblem, watchLoading } from "./reporter.ts";
 
-const test: string = process.argv[2] ?? "";
+const tests: readonly string[] = process.argv.slice(2);
 const job: TestJob = JSON.parse(process.env[JOB_VARIABLE] ?? "");
 delete process.env[JOB_VARIABLE];
 
@@ -16,18 +16,19 @@ run().catch((error: unknown) => {
 });
 
 async function run(): Promise<void> {
+  const { namePattern } = job;
   if (job.variables && job.parallel) applyVariables();
-  const given = await startMocha({ bin: job.bin, words: [test, ...job.words] }).options();
+  const given = await startMocha({ bin: job.bin, words: [...tests, ...job.words] }).options();
   if (hasFixtures(given) && !job.variables)
     throw new Error("A --require file has global fixtures here, and had none when Dever listed the tests.");
-  const { namePattern } = job;
   const options: Options = {
     ...given,
-    spec: [test],
+    spec: tests,
+    sort: false,
     ignore: [],
     watch: false,
     parallel: false,
-    reporter: reporterFor(test, given),
+    reporter: reporterFor(tests, given),
     // A serial run loads its files before the global set-up, so their top level must not see its variables.
     globalSetup: job.parallel ? [] : [applyVariables],
     globalTeardown: [],
@@ -35,7 +36,7 @@ async function run(): Promise<void> {
     ...(namePattern === undefined ? {} : { grep: new RegExp(namePattern), fgrep: undefined, invert: false }),
   };
   const mocha = new (fromMocha("lib/mocha.js"))(options);
-  watchLoading(mocha.suite, test);
+  watchLoading(mocha.suite, tests);
   await fromMocha("lib/cli/run-helpers.js").runMocha(mocha, options);
 }
 

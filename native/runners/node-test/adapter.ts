@@ -8,7 +8,7 @@ import { toAbsolute } from "../../paths.ts";
 import { entryPath } from "../../process/entry.ts";
 import { findNode, isAtLeast, majorOf, type NodeBinary } from "../../process/node.ts";
 import type { Invocation, Problem, Runner, RunnerSuite } from "../runner.ts";
-import { type NodeArguments, parseArguments, refuseUnsupported } from "./arguments.ts";
+import { type NodeArguments, parseArguments, whyWhole } from "./arguments.ts";
 import { isTypeScript, listTests } from "./listing.ts";
 import { runTestFile } from "./run.ts";
 
@@ -36,7 +36,7 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
     paths: [...own.paths, ...extra.paths],
     values: new Map([...own.values, ...extra.values]),
   };
-  refuseUnsupported(given);
+  const whole = whyWhole(given);
 
   const node = await findNode(throughTsx ? "node" : program, folder, invocation.environment, invocation.callerNode);
   if (!isAtLeast(node, 20, 19)) {
@@ -67,24 +67,44 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
       loader: "import",
     },
     notices: noticesFor(given),
-    list: async (context, included) => ({
-      kind: "files",
-      tests: shardOf(included ?? (await listTests(context, rules)), given.values.get("--test-shard")),
-      jobs: positive(given.values.get("--test-concurrency")) ?? Math.max(availableParallelism() - 1, 1),
-    }),
-    async run(test, options) {
+    list: async (context, included) =>
+      whole === undefined
+        ? {
+            kind: "files",
+            tests: shardOf(included ?? (await listTests(context, rules)), given.values.get("--test-shard")),
+            jobs: positive(given.values.get("--test-concurrency")) ?? Math.max(availableParallelism() - 1, 1),
+          }
+        : { kind: "whole", why: whole },
+    async run([test = ""], options) {
       const absolute = toAbsolute(root, test);
       const file = takesGlobs ? relative(folder, absolute).replace(/^-/, "./-") : absolute;
-      const flags = needsLoader && isTypeScript(test) ? withLoader : given.flags;
-      const workerId: Record<string, string> = majorOf(node) >= 24 ? { NODE_TEST_WORKER_ID: String(options.slot) } : {};
-      const launch = { root, node: node.path, flags, file, folder, environment: { ...environment, ...workerId } };
+      const isLoaded = needsLoader && isTypeScript(test);
+      const flags = [...(isLoaded ? withLoader : given.flags), ...updateFlags(node, options.update)];
+      const variables: Record<string, string> =
+        majorOf(node) >= 24 ? { NODE_TEST_WORKER_ID: String(options.slot) } : {};
+      const launch = { root, node: node.path, flags, file, folder, environment, variables };
       const outcome = await runTestFile({ ...launch, locatesHang: hung.has(test) }, options);
       if (outcome.status === "timeout") hung.add(test);
-      return flags === given.flags && needsLoader
-        ? { ...outcome, problems: outcome.problems.map(withAdvice) }
-        : outcome;
+      return [needsLoader && !isLoaded ? { ...outcome, problems: outcome.problems.map(withAdvice) } : outcome];
+    },
+    wholeWords({ coverage, update, namePattern, tests }) {
+      const flags = [
+        ...nodeOptions,
+        ...(coverage ? ["--experimental-test-coverage"] : []),
+        ...updateFlags(node, update),
+        ...(namePattern === undefined ? [] : [`--test-name-pattern=${namePattern}`]),
+        ...runnerArguments.filter((word) => !extra.paths.includes(word)),
+      ];
+      const written = rest.slice(0, rest.length - own.paths.length);
+      return [program, ...flags, ...written, ...(tests ?? given.paths)];
     },
   };
+}
+
+function updateFlags(node: NodeBinary, update: boolean): string[] {
+  if (!update) return [];
+  if (isAtLeast(node, 22, 3)) return ["--test-update-snapshots"];
+  throw new Failure("usage", `--update needs node:test's snapshots, which Node ${node.version} does not have.`);
 }
 
 /** A JavaScript test gets no loader from Dever, since it must pass or fail as it does under the plain runner. */

@@ -1,7 +1,5 @@
 // Splits the words of a `node --test` command into what the runner reads and what each test process gets.
 
-import { Failure } from "../../failure.ts";
-
 export interface NodeArguments {
   /** Each with its value as `--flag=value`, or as two words for a short flag. */
   readonly flags: readonly string[];
@@ -53,7 +51,7 @@ export function parseArguments(words: readonly string[], mixed = false): NodeArg
 }
 
 /** Dever runs each file in its own process, as the runner does by default, and these flags ask for something else. */
-export function refuseUnsupported({ values }: NodeArguments): void {
+export function whyWhole({ values }: NodeArguments): string | undefined {
   const isolation = values.get("--test-isolation") ?? values.get("--experimental-test-isolation");
   const unsupported = [
     ...(isolation === "none" ? ["--test-isolation=none"] : []),
@@ -64,10 +62,5 @@ export function refuseUnsupported({ values }: NodeArguments): void {
       "--experimental-default-config-file",
     ].filter((flag) => values.has(flag)),
   ];
-  if (unsupported.length === 0) return;
-  throw new Failure(
-    "unsupported-flag",
-    `Dever cannot keep the meaning of ${unsupported.join(" and ")}. Give it a script without, through --script NAME, ` +
-      `or write dever.config.json: { "runner": "node", "include": ["test/**/*.test.js"], "nodeOptions": [] }`,
-  );
+  return unsupported.length > 0 ? `Dever cannot follow ${unsupported.join(" and ")}` : undefined;
 }

@@ -1,15 +1,15 @@
 // Runs one test file in the process that `node --test` would start for it.
 
-import { type Ending, runGroup } from "../../process/group.ts";
-import { forbidsTracing, nodeOptionsInFiles, tracedEnvironment } from "../../trace/records.ts";
+import type { Ending } from "../../process/group.ts";
 import { Capture } from "../capture.ts";
 import { withoutOwnFrames } from "../place.ts";
 import type { Outcome, RunOptions } from "../runner.ts";
+import { runTestProcess } from "../test-process.ts";
 import { problemOfFile } from "./file-problem.ts";
 import { FrameReader } from "./frames.ts";
 import { Results } from "./results.ts";
 
-export interface TestProcess {
+export interface TestFile {
   readonly root: string;
   readonly node: string;
   readonly flags: readonly string[];
@@ -17,15 +17,13 @@ export interface TestProcess {
   readonly file: string;
   readonly folder: string;
   readonly environment: Readonly<Record<string, string>>;
+  readonly variables: Readonly<Record<string, string>>;
   /** It has hung before, so Node is to print where it is when its time is up. */
   readonly locatesHang: boolean;
 }
 
-export async function runTestFile(test: TestProcess, options: RunOptions): Promise<Outcome> {
-  const { trace, namePattern, timeoutMs, signal, reaper } = options;
-  const nodeOptions = test.environment.NODE_OPTIONS ?? nodeOptionsInFiles(test.flags, test.folder);
-  const traced =
-    trace && !forbidsTracing([...test.flags, nodeOptions ?? ""]) ? tracedEnvironment(nodeOptions, trace) : {};
+export async function runTestFile(test: TestFile, options: RunOptions): Promise<Outcome> {
+  const { namePattern, timeoutMs } = options;
   const results = new Results(test.root);
   const [stdout, stderr] = [new Capture(), new Capture()];
   const frames = new FrameReader(
@@ -40,19 +38,18 @@ export async function runTestFile(test: TestProcess, options: RunOptions): Promi
   ];
 
   const startMs = performance.now();
-  const ending = await runGroup({
-    file: test.node,
-    arguments: [...flags, test.file],
-    folder: test.folder,
-    environment: { ...test.environment, NODE_TEST_CONTEXT: "child-v8", ...traced },
-    stdin: "pipe",
-    timeoutMs,
-    interrupts: test.locatesHang,
-    ...(trace ? { traceFolder: trace.folder } : {}),
-    signal,
-    reaper,
-    onOutput: (stream, bytes) => (stream === "stdout" ? frames.add(bytes) : stderr.add(bytes)),
-  });
+  const ending = await runTestProcess(
+    {
+      ...test,
+      flags,
+      words: [test.file],
+      environment: { ...test.environment, NODE_TEST_CONTEXT: "child-v8" },
+      builtins: ["node:test", "node:assert"],
+      interrupts: test.locatesHang,
+      onOutput: (stream, bytes) => (stream === "stdout" ? frames.add(bytes) : stderr.add(bytes)),
+    },
+    options,
+  );
   const durationMs = Math.round(performance.now() - startMs);
   frames.end();
 

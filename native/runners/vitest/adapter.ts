@@ -30,6 +30,17 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
     notices: words.some((word) => word.startsWith("--coverage"))
       ? ["The runner's coverage is off, since a partial run cannot measure it."]
       : [],
+    wholeWords: ({ coverage, update, namePattern, tests = [], reportFile }) => [
+      ...invocation.words,
+      ...runnerArguments,
+      ...tests,
+      ...(coverage && !words.some((word) => word.startsWith("--coverage")) ? ["--coverage"] : []),
+      ...(update ? ["--update"] : []),
+      ...(namePattern === undefined ? [] : [`--testNamePattern=${namePattern}`]),
+      ...(words.some((word) => /^--(reporter|outputFile)/.test(word))
+        ? []
+        : ["--reporter=default", "--reporter=json", `--outputFile.json=${reportFile}`]),
+    ],
     host: {
       arguments: [...nodeOptions, entryPath("vitest-host.js"), "--", ...words],
       loader: JSON.stringify([null, "ssr"]),

@@ -15,6 +15,7 @@ export interface Vitest {
     catchError(error: unknown, type: string): void;
     getFiles(paths: string[]): { readonly projectName?: string }[];
     getReportedEntity(file: object): TestModule | undefined;
+    readonly idMap: Map<string, { readonly file?: { readonly filepath: string } }>;
     readonly filesMap: Map<string, unknown>;
   };
   /** Internal. The public ways to run go through it, one call at a time. */
@@ -25,6 +26,8 @@ export interface Vitest {
   getRelevantTestSpecifications(filters: string[]): Promise<Specification[]>;
   clearSpecificationsCache(): void;
   runTestSpecifications(specifications: Specification[]): Promise<unknown>;
+  enableSnapshotUpdate(): void;
+  resetSnapshotUpdate(): void;
   invalidateFile(path: string): void;
   close(): Promise<void>;
 }

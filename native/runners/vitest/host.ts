@@ -1,26 +1,18 @@
-// Keeps the project's own Vitest loaded, and has it list, transform and run one file at a time.
+// Keeps the project's own Vitest loaded, and has it list, transform and run files.
 
-import { AsyncLocalStorage } from "node:async_hooks";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { takeTracer } from "../../trace/api.ts";
-import { Capture } from "../capture.ts";
 import { splitMap } from "../inline-map.ts";
 import { type HostListing, type HostRun, serveHost } from "../protocol.ts";
 import type { Outcome } from "../runner.ts";
-import type { Specification, TestError, Vitest, VitestModule } from "./api.ts";
+import type { Specification, Vitest, VitestModule } from "./api.ts";
 import { describedText } from "./code.ts";
-import { jobsOf, whyWhole } from "./limits.ts";
-import { outcomeOf } from "./outcome.ts";
+import { jobsOf, sharesWorkers, whyWhole } from "./limits.ts";
+import { Runs } from "./runs.ts";
 import { Serving } from "./serving.ts";
-
-interface Running {
-  readonly errors: TestError[];
-  readonly stdout: Capture;
-  readonly stderr: Capture;
-}
 
 interface Loaded {
   readonly vitest: Vitest;
@@ -34,11 +26,11 @@ const MAX_WORKERS = 256;
 
 const tracer = takeTracer();
 const serving = new Serving(tracer);
-const running = new Map<string, Running>();
-const current = new AsyncLocalStorage<Running>();
+const runs = new Runs(tracer);
 let loading: Promise<Loaded> | undefined;
 let specifications: Specification[] | undefined;
 let listings = 0;
+let hasSharedWorkers = false;
 
 serveHost({ list, transform, invalidate, setUp, run, tearDown });
 
@@ -66,7 +58,7 @@ async function load(): Promise<Loaded> {
     ...(exclude ? { cliExclude: [exclude].flat() } : {}),
     ...own,
     reporter: undefined,
-    reporters: [{ onUserConsoleLog }],
+    reporters: [runs.reporter],
   };
   // A transform from Vitest's disk cache would come with no record of what went into it.
   const vitest = await api.createVitest(
@@ -76,16 +68,18 @@ async function load(): Promise<Loaded> {
   );
 
   const jobs = jobsOf(vitest);
-  for (const { vite, config } of [vitest.getRootProject(), ...vitest.projects]) {
+  const projects = [vitest.getRootProject(), ...vitest.projects];
+  // Which files share a worker rests on Vitest's own limit.
+  const configs = projects.map(({ config }) => config);
+  if (!configs.some(sharesWorkers)) for (const config of [vitest.config, ...configs]) config.maxWorkers = MAX_WORKERS;
+  for (const { vite, config } of projects) {
     // The bundler reads the configuration natively.
     for (const path of [vite.config.configFile ?? [], vite.config.configFileDependencies].flat()) tracer.read(path);
     for (const environment of Object.values(vite.environments)) if (environment) serving.watch(environment);
-    config.maxWorkers = MAX_WORKERS;
     if (config.fsModuleCache || config.experimental?.fsModuleCache)
       tracer.untracked("has Vitest keep transforms on disk (fsModuleCache)");
   }
-  vitest.config.maxWorkers = MAX_WORKERS;
-  vitest.state.catchError = noteError;
+  runs.watch(vitest);
   // A run of no files makes the pool.
   await withoutGlobalSetup(vitest, () => vitest.runTestSpecifications([]));
   serving.general = false;
@@ -107,9 +101,11 @@ async function list(): Promise<HostListing> {
   for (const project of vitest.projects) project.testFilesList = null;
   specifications = await serving.within(topic, () => vitest.getRelevantTestSpecifications(filters));
   const why = whyWhole(vitest, specifications);
-  return why === undefined
-    ? { kind: "files", tests: specifications.map(({ moduleId }) => moduleId), jobs, topic }
-    : { kind: "whole", why };
+  if (why !== undefined) return { kind: "whole", why };
+  const shared = specifications.flatMap(({ moduleId, project }) => (sharesWorkers(project.config) ? moduleId : []));
+  const sharing = { tests: [...new Set(shared)].toSorted(), why: "Vitest's configuration has them share a worker" };
+  const tests = specifications.map(({ moduleId }) => moduleId);
+  return { kind: "files", tests, jobs, topic, ...(shared.length > 0 && { sharing }) };
 }
 
 async function transform({ path, loader }: { readonly path: string; readonly loader: string }): Promise<string> {
@@ -146,57 +142,22 @@ async function setUp(tests: readonly string[]): Promise<null> {
   return null;
 }
 
-async function run({ root, test, offer, namePattern }: HostRun): Promise<Outcome> {
+async function run(question: HostRun): Promise<Outcome[]> {
   const { vitest } = await loaded();
-  const own: Running = { errors: [], stdout: new Capture(), stderr: new Capture() };
-  const chosen = specificationsOf(test);
-  const startMs = performance.now();
-  tracer.offer(test, offer);
-  running.set(test, own);
-  vitest.state.filesMap.delete(test);
-  vitest.configOverride.testNamePattern =
-    namePattern === undefined ? vitest.config.testNamePattern : new RegExp(namePattern);
-  for (const specification of chosen) {
-    await current.run(own, async () => vitest.pool?.runTests([specification], []).catch(noteError));
-  }
-  running.delete(test);
-
-  const files = vitest.state.getFiles([test]);
-  const modules = chosen.map(({ project }) => files.find(({ projectName }) => (projectName ?? "") === project.name));
-  const reported = (chosen.length > 0 ? modules : [undefined]).map(
-    (file) => file && vitest.state.getReportedEntity(file),
-  );
-  const outcome = outcomeOf(root, reported, vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : own.errors);
-  return {
-    ...outcome,
-    stdout: own.stdout.text(),
-    stderr: own.stderr.text(),
-    durationMs: Math.round(performance.now() - startMs),
-  };
+  hasSharedWorkers ||= question.offer.isUnit;
+  return runs.run(vitest, question, specificationsOf);
 }
 
-/** Vitest runs a global set-up once in its life. */
+/** Vitest runs a global set-up once in its life, and Vitest 3 keeps a shared worker for the next run. */
 async function tearDown(): Promise<{ readonly spent: boolean }> {
   const { vitest } = await loaded();
-  const spent = [vitest.getRootProject(), ...vitest.projects].some(({ config }) => config.globalSetup?.length);
+  const spent =
+    [vitest.getRootProject(), ...vitest.projects].some(({ config }) => config.globalSetup?.length) ||
+    (hasSharedWorkers && vitest.version.startsWith("3."));
   if (spent) await vitest.close();
   return { spent };
 }
 
 function specificationsOf(test: string): Specification[] {
   return specifications?.filter(({ moduleId }) => moduleId === test) ?? [];
-}
-
-/** An error that names no file and comes from no one's run fails every file that is running. */
-function noteError(error: unknown): void {
-  if (error instanceof AggregateError) return error.errors.forEach(noteError);
-  const found: TestError = typeof error === "object" && error !== null ? error : { message: String(error) };
-  const owner = running.get(found.VITEST_TEST_PATH ?? "") ?? current.getStore();
-  for (const { errors } of owner ? [owner] : running.values()) errors.push(found);
-}
-
-function onUserConsoleLog({ content, type }: { readonly content: string; readonly type: "stdout" | "stderr" }): void {
-  const owner = current.getStore();
-  for (const each of owner && [...running.values()].includes(owner) ? [owner] : running.values())
-    each[type].add(Buffer.from(content));
 }

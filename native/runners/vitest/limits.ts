@@ -7,7 +7,6 @@ export function whyWhole({ config }: Vitest, specifications: readonly Specificat
   const pool = specifications.find((each) => each.pool !== "forks" && each.pool !== "threads")?.pool;
   if (pool !== undefined) return `Dever cannot follow Vitest's ${pool} pool`;
   const configs = [config, ...specifications.map(({ project }) => project.config)];
-  if (configs.some(sharesWorkers)) return "its files share a worker (isolate: false)";
   if (configs.some(({ experimental }) => experimental?.viteModuleRunner === false))
     return "it turns Vite's module runner off";
   if (new Set(configs.map(({ sequence }) => sequence?.groupOrder ?? 0)).size > 1)
@@ -23,7 +22,7 @@ export function jobsOf({ config, projects }: Vitest): number {
   return limits.length > 0 ? Math.min(...limits) : Math.max(availableParallelism() - 1, 1);
 }
 
-function sharesWorkers({ isolate, pool = "forks", poolOptions }: Config): boolean {
+export function sharesWorkers({ isolate, pool = "forks", poolOptions }: Config): boolean {
   const options = poolOptions?.[pool];
   return (options?.isolate ?? isolate) === false || options?.singleFork === true || options?.singleThread === true;
 }

@@ -5,6 +5,7 @@ import { isAbsolute } from "node:path";
 import vm from "node:vm";
 import { MessagePort } from "node:worker_threads";
 import type { Tracer } from "../../trace/api.ts";
+import type { Offer } from "../../trace/records.ts";
 import { describedText, fileOf } from "./code.ts";
 
 /** The part of `__vitest_worker__` that is used. */
@@ -18,18 +19,18 @@ const TAIL = "\n}}";
 const { readFileSync } = fs;
 
 export function start(tracer: Tracer): void {
-  let test: string | undefined;
+  const tests = new Set<string>();
+  let offer: Offer | undefined;
   const adopt = (): WorkerState | undefined => {
     const state: WorkerState | undefined = Reflect.get(globalThis, "__vitest_worker__");
-    const file = state?.ctx.files[0];
-    const path = typeof file === "object" ? file.filepath : file;
-    if (path !== undefined && test === undefined) {
-      test = path;
+    for (const file of state?.ctx.files ?? []) tests.add(typeof file === "object" ? file.filepath : file);
+    const [first] = tests;
+    if (first !== undefined && !offer) {
+      offer = tracer.adopt(first);
       // Vitest numbers the workers of one call, and the host makes a call for each file.
-      process.env.VITEST_POOL_ID = String(tracer.adopt(path).slot);
+      if (!offer.isUnit) process.env.VITEST_POOL_ID = String(offer.slot);
     }
-    if (state && (state.ctx.files.length > 1 || path !== test))
-      tracer.untracked("shares its worker with another test file");
+    if (tests.size > 1 && !offer?.isUnit) tracer.untracked("shares its worker with another test file");
     return state;
   };
 
@@ -37,7 +38,7 @@ export function start(tracer: Tracer): void {
     const { name, viteEnvironment, transformMode } = state.environment;
     const loader = JSON.stringify([state.ctx.projectName ?? "", viteEnvironment ?? transformMode ?? name]);
     const headLength = WRAPPER.exec(script)?.[0].length ?? 0;
-    const source = id === test ? tracer.unobserved(() => readFileSync(id, "utf8")) : "";
+    const source = tests.has(id) ? tracer.unobserved(() => readFileSync(id, "utf8")) : "";
     const text = describedText(script.slice(headLength, -TAIL.length), headLength, source);
     tracer.serve(id, { loader, text, length: script.length, headLength });
   };

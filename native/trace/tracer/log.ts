@@ -17,8 +17,8 @@ let name = "";
 export function openLog(settings: TraceSettings, threadId: number): void {
   name = `${process.pid}-${threadId}-${monotonicMs()}.jsonl`;
   if (settings.role === "test") held = [];
-  // A runner's worker does not know yet which test it is for.
-  if (settings.role !== "test" || !settings.runner) file = join(settings.folder, name);
+  // A runner's worker, or a spare, does not know yet which test it is for.
+  if (settings.role !== "test" || !(settings.runner ?? settings.spare)) file = join(settings.folder, name);
 }
 
 /** Gives a worker's log its place, and writes what it has so far. */

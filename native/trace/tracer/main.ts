@@ -15,6 +15,7 @@ import { variables } from "./originals.ts";
 import { isObject } from "./patch.ts";
 import { traceResolutions } from "./resolutions.ts";
 import { serveRunner } from "./runner.ts";
+import { awaitRelease } from "./spare.ts";
 import { setRunnersCode } from "./topics.ts";
 import { traceVariables } from "./variables.ts";
 
@@ -27,7 +28,8 @@ function start(settings: TraceSettings): void {
     /(^|\s)--(experimental[-_])?loader\b/.test(flag),
   );
   openLog(settings, threads.threadId);
-  record({ kind: "start", role, token, pid: process.pid, timeMs: Date.now() });
+  const noteStart = (): void => record({ kind: "start", role, token, pid: process.pid, timeMs: Date.now() });
+  if (!settings.spare) noteStart();
   if (hasLoaderFlag) noteHooks("import");
   traceResolutions(settings, hasLoaderFlag);
   traceModules();
@@ -43,6 +45,10 @@ function start(settings: TraceSettings): void {
   }
   if (settings.ownCode !== undefined) setRunnersCode(settings.ownCode);
   if (settings.runner) serveRunner(settings, settings.runner, finish);
+  if (settings.spare) {
+    awaitRelease(settings, settings.spare);
+    noteStart();
+  }
   Module.syncBuiltinESMExports();
 }
 

@@ -1,0 +1,101 @@
+// Runs files in a loaded Vitest, several calls at once, and gives each file the errors and the output that are its own.
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { existsSync, readFileSync } from "node:fs";
+import type { Tracer } from "../../trace/api.ts";
+import { Capture } from "../capture.ts";
+import { isFocused } from "../only.ts";
+import type { HostRun } from "../protocol.ts";
+import type { Outcome } from "../runner.ts";
+import type { Specification, TestError, Vitest } from "./api.ts";
+import { outcomeOf } from "./outcome.ts";
+
+interface Running {
+  readonly test: string;
+  readonly source: string;
+  readonly errors: TestError[];
+  readonly stdout: Capture;
+  readonly stderr: Capture;
+}
+
+interface Log {
+  readonly content: string;
+  readonly type: "stdout" | "stderr";
+  readonly taskId?: string;
+}
+
+export class Runs {
+  readonly reporter: object = { onUserConsoleLog: (log: Log): void => this.#noteLog(log) };
+  readonly #tracer: Tracer;
+  readonly #running = new Map<string, Running>();
+  readonly #current = new AsyncLocalStorage<readonly Running[]>();
+  #state: Vitest["state"] | undefined;
+
+  constructor(tracer: Tracer) {
+    this.#tracer = tracer;
+  }
+
+  watch({ state }: Vitest): void {
+    this.#state = state;
+    state.catchError = (error): void => this.#noteError(error);
+  }
+
+  async run(
+    vitest: Vitest,
+    { root, tests, offer, namePattern, update }: HostRun,
+    specificationsOf: (test: string) => Specification[],
+  ): Promise<Outcome[]> {
+    const startMs = performance.now();
+    const batch = tests.map((test): Running => {
+      const source = this.#tracer.unobserved(() => (existsSync(test) ? readFileSync(test, "utf8") : ""));
+      return { test, source, errors: [], stdout: new Capture(), stderr: new Capture() };
+    });
+    for (const own of batch) {
+      this.#tracer.offer(own.test, offer);
+      this.#running.set(own.test, own);
+      vitest.state.filesMap.delete(own.test);
+    }
+    vitest.configOverride.testNamePattern =
+      namePattern === undefined ? vitest.config.testNamePattern : new RegExp(namePattern);
+    if (update) vitest.enableSnapshotUpdate();
+    else vitest.resetSnapshotUpdate();
+    const chosen = tests.flatMap(specificationsOf);
+    // One file's projects take turns, since it has one slot.
+    for (const together of offer.isUnit ? [chosen] : chosen.map((each) => [each])) {
+      const runAll = async (): Promise<void> => vitest.pool?.runTests(together, []);
+      await this.#current.run(batch, () => runAll().catch((error: unknown) => this.#noteError(error)));
+    }
+
+    const durationMs = Math.round((performance.now() - startMs) / batch.length);
+    return batch.map(({ test, source, errors, stdout, stderr }) => {
+      this.#running.delete(test);
+      const files = vitest.state.getFiles([test]);
+      const modules = specificationsOf(test).map(({ project }) => {
+        const file = files.find(({ projectName }) => (projectName ?? "") === project.name);
+        return file && vitest.state.getReportedEntity(file);
+      });
+      const stray = vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : errors;
+      const outcome = outcomeOf(root, modules.length > 0 ? modules : [undefined], stray);
+      const filtered = isFocused(source, outcome.cases);
+      return { ...outcome, filtered, stdout: stdout.text(), stderr: stderr.text(), durationMs };
+    });
+  }
+
+  #noteError(error: unknown): void {
+    if (error instanceof AggregateError) return error.errors.forEach((each) => this.#noteError(each));
+    const found: TestError = typeof error === "object" && error !== null ? error : { message: String(error) };
+    for (const { errors } of this.#owners(found.VITEST_TEST_PATH)) errors.push(found);
+  }
+
+  #noteLog({ content, type, taskId = "" }: Log): void {
+    for (const owner of this.#owners(this.#state?.idMap.get(taskId)?.file?.filepath))
+      owner[type].add(Buffer.from(content));
+  }
+
+  /** What names no file and comes from no one's run belongs to every file that is running. */
+  #owners(path = ""): readonly Running[] {
+    const named = this.#running.get(path);
+    const callers = this.#current.getStore()?.filter((each) => this.#running.get(each.test) === each) ?? [];
+    return named ? [named] : callers.length > 0 ? callers : [...this.#running.values()];
+  }
+}
