@@ -9,7 +9,7 @@ import { selection } from "../../compiler-db/queries/selection.ts";
 import { tsconfig } from "../../compiler-db/queries/tsconfig.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Extension } from "./session.ts";
-import { addSetup, ALL_SOURCES, listTests, loaderOf, plainKey, type Survey } from "./survey.ts";
+import { addSetup, ALL_SOURCES, askHostForTests, listTests, loaderOf, plainKey, type Survey } from "./survey.ts";
 
 export type Question = (context: Context) => Promise<unknown>;
 
@@ -34,7 +34,10 @@ export function questionsFor(workspace: Workspace, found: Survey, extension: Ext
       ...(extension ? each(found.sources, extension.ask) : []),
     ],
     throughLoader: [
-      ...each(found.transformed, (context, path) => context.get(descriptor, { path, loader: loaderOf(path), setup })),
+      (context) => askHostForTests(context, setup),
+      ...each(found.transformed, (context, path) =>
+        context.get(descriptor, { path, loader: loaderOf(found, path), setup }),
+      ),
       ...each(found.verdicts, (context, { key }) => context.get(selection, key)),
     ],
   };

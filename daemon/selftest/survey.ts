@@ -2,7 +2,7 @@
 
 import type { Context, Digest } from "../../compiler-db/engine/index.ts";
 import type { CodeKey } from "../../compiler-db/queries/code.ts";
-import { discovery, type DiscoveryKey } from "../../compiler-db/queries/discovery.ts";
+import { discovery, type DiscoveryKey, type SuiteListing, suiteListing } from "../../compiler-db/queries/discovery.ts";
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import { isInstalled } from "../../compiler-db/queries/paths.ts";
 import { graph } from "../../compiler-db/queries/graph.ts";
@@ -48,7 +48,8 @@ export async function survey(trial: Trial): Promise<Survey> {
     const opened = await openRunners(workspace, trial);
     const setup = addSetup(workspace, opened);
     return await workspace.database.read(async (context) => {
-      const listed = (await Promise.all(opened.runners.map((runner) => listTests(context, runner)))).flat();
+      const lists = opened.runners.map((runner) => listTests(context, runner));
+      const listed = (await Promise.all([...lists, askHostForTests(context, setup.digest)])).flat();
       const starts = listed.length > 0 ? listed : await context.get(discovery, ALL_SOURCES);
       const sampled = sampleOf(starts, MAX_TESTS, seed);
       const judged = [...new Set([...sampleOf(sampled, MAX_JUDGED_TESTS, seed), PROBE_ENTRY])];
@@ -61,7 +62,7 @@ export async function survey(trial: Trial): Promise<Survey> {
       );
       const transformed = typed.length > 0 ? typed : [PROBE_ENTRY];
       const codeKeyOf = (path: RootPath): CodeKey | undefined => {
-        if (transformed.includes(path)) return { path, loader: loaderOf(path), setup: setup.digest };
+        if (transformed.includes(path)) return { path, loader: loaderOf(opened, path), setup: setup.digest };
         return sources.includes(path) && !NEEDS_LOADER.test(path) ? plainKey(path, setup.digest) : undefined;
       };
       const verdicts: Invented[] = [];
@@ -82,14 +83,23 @@ export function plainKey(path: RootPath, setup: Digest): CodeKey {
   return { path, loader: null, setup };
 }
 
-export function loaderOf(path: RootPath): "require" | "import" {
-  return /\.c[jt]s$/.test(path) ? "require" : "import";
+/** Only Node's own loaders differ for `require`. */
+export function loaderOf({ launch: { host } }: Runners, path: RootPath): string {
+  return host.loader === "import" && /\.c[jt]s$/.test(path) ? "require" : host.loader;
 }
 
-/** A runner refuses to list once an edit has deleted a file that its script names. */
-export async function listTests(context: Context, runner: RunnerSuite): Promise<readonly RootPath[]> {
+export function listTests(context: Context, runner: RunnerSuite): Promise<readonly RootPath[]> {
+  return testsOf(runner.list?.(context));
+}
+
+export function askHostForTests(context: Context, setup: Digest): Promise<readonly RootPath[]> {
+  return testsOf(context.get(suiteListing, setup));
+}
+
+/** A runner refuses to list once an edit has deleted a file that its script or its configuration names. */
+async function testsOf(asked: SuiteListing | Promise<SuiteListing> | undefined): Promise<readonly RootPath[]> {
   try {
-    const listing = await runner.list?.(context);
+    const listing = await asked;
     return listing?.kind === "files" ? listing.tests : [];
   } catch (error) {
     if (error instanceof Failure) return [];

@@ -58,11 +58,16 @@ export function serveHost(answerers: Answerers): void {
   const exit = process.exit.bind(process);
   const reply = async ({ id, name, question }: Asked): Promise<Replied> => {
     try {
-      return { deverReply: { id, answer: await answerers[name]?.(question) } };
+      const answer = answerers[name] ?? (name === "list" ? listsNothing : undefined);
+      return { deverReply: { id, answer: await answer?.(question) } };
     } catch (error) {
       return { deverReply: { id, error: error instanceof Error ? error.message : String(error) } };
     }
   };
   process.on("message", (asked: Asked) => void reply(asked).then((replied) => send(replied, () => {})));
   process.on("disconnect", () => exit(0));
+}
+
+async function listsNothing(): Promise<HostListing> {
+  return { kind: "whole", why: "its host does not list test files" };
 }

@@ -78,11 +78,6 @@ test("a broken project exits 2 with cause and remedy", async (t) => {
       command: "affected",
       error: ["no-tests", /absent.js.*Correct/],
     },
-    "a flag that changes how files run": {
-      edit: script("node --test --test-isolation=none"),
-      command: "test",
-      error: ["unsupported-flag", /--script NAME/],
-    },
     "package.json": { edit: { "package.json": "{\n,}" }, command: "test", error: [/./, /package.json:2:1.*Correct/] },
     "the configuration": [
       {

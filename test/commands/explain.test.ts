@@ -1,7 +1,7 @@
 // The commands that explain and check the selection: `affected`, `why`, `audit`, `query` and `cache`.
 
 import assert from "node:assert/strict";
-import { chmodSync } from "node:fs";
+import { linkSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { config, manifest, openProject, testFile } from "./project.ts";
 
@@ -125,14 +125,15 @@ test("affected, why and query", async (t) => {
 });
 
 test("audit and flakiness", async (t) => {
-  // The mode of a file that a test only appends to is no input, so it can change a result while its verdict holds.
+  // The number of a file's hard links is no input, so it can change a result while its verdict holds.
   const fickle = (name) =>
     testFile(
-      `note("${name}"); if ("${name}" === "a") assert.equal(fs.fstatSync(fs.openSync(process.env.NOTES, "a")).mode & 0o100, 0);`,
+      `note("${name}"); if ("${name}" === "a") assert.equal(fs.fstatSync(fs.openSync(process.env.NOTES, "a")).nlink, 1);`,
     );
   const [A, B, C] = ["a.test.js", "b.test.js", "c.test.js"];
   const project = openProject(t, { [A]: fickle("a"), [B]: fickle("b"), [C]: fickle("c") });
-  const setBroken = (isBroken) => chmodSync(project.env.NOTES, isBroken ? 0o700 : 0o600);
+  const setBroken = (isBroken) =>
+    isBroken ? linkSync(project.env.NOTES, `${project.env.NOTES}.link`) : rmSync(`${project.env.NOTES}.link`);
   await project.play({
     "with no verdicts it says so": { command: "audit", has: { checked: [], notices: [/No test would be skipped/] } },
     "it runs all that would be skipped": [

@@ -31,7 +31,9 @@ for (const [runner, { script, head, config, imports }] of Object.entries<Record<
   const command = "test --affected --jobs 2";
 
   for (const { title, open } of runner === "node"
-    ? [{ title: "node:test", open: openProject }]
+    ? process.env.DEVER_TEST_RUNNERS
+      ? []
+      : [{ title: "node:test", open: openProject }]
     : installationsOf(runner)) {
     test(title, async (t) => {
       await open(t, files).play({

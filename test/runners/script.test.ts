@@ -95,6 +95,12 @@ test("node:test: snapshots and coverage", async (t) => {
   else await check({ command: "test --update", ran: ["a.test.js"] });
   await check({ command: "test --coverage", ran: ["a.test.js"], stderr: /start of coverage report/ });
 
+  await check({
+    edit: { "package.json": manifest({ test: "node --test --test-isolation=none" }) },
+    command: "affected",
+    has: { notices: [/as a whole.*--test-isolation=none/] },
+  });
+
   edit({ "bin/c8": '#!/bin/sh\necho measured; exec "$@"' });
   await check({
     edit: { "package.json": manifest({ test: "export PATH=bin:$PATH && chmod +x bin/c8 && c8 node --test" }) },

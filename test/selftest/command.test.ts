@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { createProject } from "../daemon/fixture.ts";
+import { installationsOf } from "../runners/installed.ts";
 import { javascript, stampsIn, typescript } from "./projects.ts";
 
 test("it passes on a JavaScript project, writes nothing there, and runs no test or step", async (t) => {
@@ -33,3 +34,12 @@ test("it passes on a TypeScript project", async (t) => {
     ],
   );
 });
+
+for (const { title, open } of installationsOf("vitest")) {
+  test(`it passes where a host lists and transforms the files: ${title}`, async (t) => {
+    await open(t, { ...typescript, "package.json": '{ "scripts": { "test": "vitest" } }' }).check({
+      command: "selftest --no-daemon --edits 1",
+      has: { tests: [{ ok: true }, { ok: true }] },
+    });
+  });
+}
