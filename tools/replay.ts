@@ -31,13 +31,13 @@ interface Step extends Commit {
 type Total = Cost & { readonly missed: number };
 
 await runBenchmark(
-  "npm run replay -- FOLDER [--commits N] [--install COMMAND] [--jobs N] [--script NAME] [--slack MS] [--cli PATH] [--json]",
+  "npm run replay -- FOLDER [--commits N] [--prepare COMMAND] [--jobs N] [--script NAME] [--slack MS] [--cli PATH] [--json]",
   main,
 );
 
 async function main(): Promise<boolean> {
   const { values, positionals } = parseArgs({
-    options: { ...subjectFlags, commits: { type: "string" }, install: { type: "string" }, slack: { type: "string" } },
+    options: { ...subjectFlags, commits: { type: "string" }, prepare: { type: "string" }, slack: { type: "string" } },
     allowPositionals: true,
   });
   const count = wholeNumber("--commits", values.commits, 1) ?? 15;
@@ -46,7 +46,7 @@ async function main(): Promise<boolean> {
   const sandbox = new Sandbox(subjectOf(positionals, values));
   const [base, ...commits] = await lastCommits(sandbox, count);
 
-  await checkOut(sandbox, base, values.install);
+  await checkOut(sandbox, base, values.prepare);
   const baseline = await runBaseline(sandbox);
   const bounds = boundsFrom(baseline, slackMs);
   const first = await ask(sandbox, "test", ["--affected", ...timeoutWords(bounds)]);
@@ -55,7 +55,7 @@ async function main(): Promise<boolean> {
 
   const steps: Step[] = [];
   for (const commit of commits) {
-    await checkOut(sandbox, commit, values.install);
+    await checkOut(sandbox, commit, values.prepare);
     const step = await measure(sandbox, bounds, commit, steps.at(-1) ?? base);
     steps.push(step);
     say(formatStep(step));

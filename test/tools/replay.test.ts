@@ -35,10 +35,10 @@ test("counts what Dever and the runner's own selection run and miss", (t) => {
   assert.deepEqual([own.files, own.missed], [0, ["reads.test.js"]]);
 });
 
-test("installs for a new lockfile, and reports the misses of a client that lies", (t) => {
+test("prepares each commit, and reports the misses of a client that lies", (t) => {
   const root = withHistory(t, tinyProject, { "yarn.lock": "" });
-  const install = "if [ -e yarn.lock ]; then rm sums.js; fi";
-  const { status, stdout } = runTool("replay", [root, "--cli", lyingClient, "--install", install]);
+  const prepare = "if [ -e yarn.lock ]; then rm sums.js; fi";
+  const { status, stdout } = runTool("replay", [root, "--cli", lyingClient, "--prepare", prepare]);
   assert.match(stdout, /MISSED by Dever: test\/add\.test\.js[^]*Dever +2 missed/);
   assert.equal(status, 1);
 });

@@ -9,8 +9,6 @@ export interface Commit {
   readonly subject: string;
 }
 
-const lockfile: RegExp = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/m;
-
 /** Oldest first along first parents, led by the one before them. Fewer if the history is shorter. */
 export async function lastCommits(sandbox: Sandbox, count: number): Promise<[Commit, ...Commit[]]> {
   // In a worktree or a submodule `.git` is a file that leads out of the copy, and a checkout would move the original.
@@ -23,13 +21,12 @@ export async function lastCommits(sandbox: Sandbox, count: number): Promise<[Com
   return [base, ...rest];
 }
 
-/** `install` is a shell command, run where the lockfile differs from the one checked out. */
-export async function checkOut(sandbox: Sandbox, { id }: Commit, install: string | undefined): Promise<void> {
-  const changed = await git(sandbox, ["diff", "--name-only", id, "--"]);
+/** `prepare` is a shell command, such as one that installs and builds. */
+export async function checkOut(sandbox: Sandbox, { id }: Commit, prepare: string | undefined): Promise<void> {
   await git(sandbox, ["checkout", "--quiet", "--force", "--detach", id]);
-  if (install === undefined || !lockfile.test(changed)) return;
-  const { status, stdout, stderr } = await sandbox.run("sh", ["-c", install]);
-  if (status !== 0) throw new Refusal(`${install} failed at ${id}:\n${(stdout + stderr).slice(-2000)}`);
+  if (prepare === undefined) return;
+  const { status, stdout, stderr } = await sandbox.run("sh", ["-c", prepare]);
+  if (status !== 0) throw new Refusal(`${prepare} failed at ${id}:\n${(stdout + stderr).slice(-2000)}`);
 }
 
 async function git(sandbox: Sandbox, words: readonly string[]): Promise<string> {
