@@ -12,6 +12,8 @@ const dist: string = path.join(root, "dist");
 /** Code that runs inside users' processes, or must start quickly, carries its packages with it. */
 const standalone: BuildOptions = { format: "cjs" };
 const installed: BuildOptions = { format: "esm", packages: "external" };
+/** A package that these loaded from beside Dever would be an input of every test, by a path outside the project. */
+const traced: BuildOptions = { format: "esm" };
 
 const bundles: Readonly<Record<string, readonly [source: string, options: BuildOptions]>> = {
   "compiler-db.js": ["compiler-db/engine/index.ts", installed],
@@ -23,13 +25,13 @@ const bundles: Readonly<Record<string, readonly [source: string, options: BuildO
   "transform-host.js": ["native/trace/transform-host.ts", installed],
   "transform-hooks.js": ["native/trace/transform-hooks.ts", installed],
   "resolve-hook.js": ["native/trace/resolve-hook.ts", installed],
-  "vitest-host.js": ["native/runners/vitest/host.ts", installed],
+  "vitest-host.js": ["native/runners/vitest/host.ts", traced],
   "vitest-shim.cjs": ["native/runners/vitest/shim.ts", standalone],
-  "mocha-host.js": ["native/runners/mocha/host.ts", installed],
+  "mocha-host.js": ["native/runners/mocha/host.ts", traced],
   "mocha-test.cjs": ["native/runners/mocha/test-process.ts", standalone],
   "mocha-shim.cjs": ["native/runners/mocha/shim.ts", standalone],
-  "jest-host.js": ["native/runners/jest/host.ts", installed],
-  "jest-worker.js": ["native/runners/jest/worker.ts", installed],
+  "jest-host.js": ["native/runners/jest/host.ts", traced],
+  "jest-worker.js": ["native/runners/jest/worker.ts", traced],
   "jest-shim.cjs": ["native/runners/jest/shim.ts", standalone],
   "reaper.cjs": ["native/process/reaper-main.ts", standalone],
   "tracer.cjs": ["native/trace/tracer/main.ts", standalone],
