@@ -19,16 +19,21 @@ export interface Launch {
 
 export interface KnownSetup {
   readonly digest: Digest;
+  /** The same for setups that differ only in volatile variables. */
+  readonly steady: Digest;
+  readonly isVolatile: (name: string) => boolean;
   readonly setup: Setup;
   readonly launch: Launch;
 }
 
-const KEPT = 256;
+/** One command needs a setup or two for each package of a monorepo. */
+const KEPT = 2048;
 
 export class Setups {
   readonly binding: Binding = provide(setup, (digest) => this.get(digest).setup);
   readonly #root: string;
   readonly #known = new Recent<Digest, KnownSetup>(KEPT);
+  readonly #latest = new Recent<Digest, { known: KnownSetup }>(KEPT);
   readonly #nodes = new Map<string, string>();
 
   constructor(root: string) {
@@ -55,11 +60,22 @@ export class Setups {
     };
     const digest = digestOf(value);
     this.#nodes.set(node.version, node.path);
-    return this.#known.obtain(digest, () => ({ digest, setup: value, launch }));
+    const known = this.#known.obtain(digest, () => {
+      const steady = digestOf([
+        value.nodePath,
+        value.conditions,
+        ignore,
+        value.listed.map((name) => value.variables[name] ?? ""),
+      ]);
+      return { digest, steady, isVolatile: (name) => isVolatile(name, ignore), setup: value, launch };
+    });
+    this.#latest.obtain(known.steady, () => ({ known })).known = known;
+    return known;
   }
 
+  /** For a `steady` digest, the last setup that had it. */
   get(digest: Digest): KnownSetup {
-    const found = this.#known.get(digest);
+    const found = this.#known.get(digest) ?? this.#latest.get(digest)?.known;
     if (!found) throw new Error(`No request brought the setup ${digest}`);
     return found;
   }

@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import type { Context } from "../compiler-db/engine/index.ts";
-import { discovery, type SuiteListing, suiteListing } from "../compiler-db/queries/discovery.ts";
+import { discovery, hostedListing, type SuiteListing } from "../compiler-db/queries/discovery.ts";
 import type { RootPath } from "../compiler-db/queries/disk.ts";
 import { decide, selection, type SelectionKey } from "../compiler-db/queries/selection.ts";
 import { Failure } from "../native/failure.ts";
@@ -28,6 +28,7 @@ export interface Request {
 }
 
 export interface OpenSuite {
+  readonly label: string;
   readonly runner: RunnerSuite;
   readonly setup: KnownSetup;
   readonly config: Config;
@@ -111,6 +112,7 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
     files?.sharing && (await workspace.database.read((context) => findUnit(context, files, options), { signal }));
   const label = labelIn(suitePlan, stage.label);
   const suite: OpenSuite = {
+    label,
     runner,
     setup,
     config,
@@ -229,7 +231,7 @@ async function listTests(
 ): Promise<SuiteListing> {
   const searches = [{ folder: ".", globs: suite.include, hidden: false, followsLinks: false }];
   const included = suite.include.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : undefined;
-  const listing = await (runner.list?.(context, included) ?? context.get(suiteListing, setup.digest));
+  const listing = await (runner.list?.(context, included) ?? hostedListing(context, setup.digest, setup.steady));
   if (listing.kind === "whole") return listing;
   // A host can run only the files that its runner has listed.
   const wanted = new Set(included ?? listing.tests);

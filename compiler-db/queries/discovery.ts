@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { type Context, type Digest, defineExternal, defineQuery } from "../engine/index.ts";
 import { listing, type RootPath } from "./disk.ts";
+import { setup } from "./footprint.ts";
 import { globMatcher, splitGlobs } from "./globs.ts";
 import { locate } from "./locate.ts";
 
@@ -42,8 +43,18 @@ export type SuiteListing =
   /** Its files cannot be judged one by one, so its command runs as it is. */
   | { readonly kind: "whole"; readonly why: string };
 
-/** By setup. */
-export const suiteListing = defineExternal<Digest, SuiteListing>({ name: "suite-listing" });
+/** With the state of each volatile variable that the runner read on the way. */
+export type HostedListing = SuiteListing & { readonly volatile: Readonly<Record<string, string>> };
+
+/** By setup, or by the digest that setups share when only their volatile variables differ. */
+export const suiteListing = defineExternal<Digest, HostedListing>({ name: "suite-listing" });
+
+/** Another terminal has another setup, and must not start a host for every suite only to hear the same list. */
+export async function hostedListing(context: Context, exact: Digest, steady: Digest): Promise<SuiteListing> {
+  const [shared, { variables }] = await Promise.all([context.get(suiteListing, steady), context.get(setup, exact)]);
+  const holds = Object.entries(shared.volatile).every(([name, state]) => (variables[name] ?? "") === state);
+  return holds ? shared : context.get(suiteListing, exact);
+}
 
 export const discovery = defineQuery<DiscoveryKey, readonly RootPath[]>({
   name: "discovery",

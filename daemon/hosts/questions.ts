@@ -3,10 +3,11 @@
 import { type Context, type Digest, digestOf } from "../../compiler-db/engine/index.ts";
 import type { CodeKey } from "../../compiler-db/queries/code.ts";
 import type { Description } from "../../compiler-db/queries/description.ts";
-import type { SuiteListing } from "../../compiler-db/queries/discovery.ts";
+import type { HostedListing } from "../../compiler-db/queries/discovery.ts";
 import { content } from "../../compiler-db/queries/disk.ts";
 import { Failure } from "../../native/failure.ts";
 import { toAbsolute, toRootPath } from "../../native/paths.ts";
+import { recordsOf } from "../../native/trace/logs.ts";
 import { portable } from "../../native/trace/portable.ts";
 import { withSourceLines } from "../../native/trace/source-lines.ts";
 import { readSource } from "../source.ts";
@@ -43,8 +44,8 @@ export async function transform(
   return described ?? { kind: "opaque", cause: "it or its loader changed while it was being transformed" };
 }
 
-export async function listSuite(workspace: Workspace, context: Context, setup: Digest): Promise<SuiteListing> {
-  const listed = await askTwice(workspace, context, setup, async (session): Promise<SuiteListing | undefined> => {
+export async function listSuite(workspace: Workspace, context: Context, setup: Digest): Promise<HostedListing> {
+  const listed = await askTwice(workspace, context, setup, async (session): Promise<HostedListing | undefined> => {
     const reply = await session.process.ask("list", null, ANSWER_TIMEOUT_MS);
     if (reply.kind !== "answer") throw new Failure("runner-failed", `The test runner cannot start: ${reply.cause}`);
     const found = reply.value;
@@ -54,7 +55,8 @@ export async function listSuite(workspace: Workspace, context: Context, setup: D
       !(await session.observe(context, (topic) => found.kind === "files" && topic === found.topic, false))
     )
       return undefined;
-    if (found.kind === "whole") return found;
+    const volatile = volatileReads(session);
+    if (found.kind === "whole") return { ...found, volatile };
     const pathsOf = (tests: readonly string[]): string[] => [
       ...new Set(tests.map((test) => toRootPath(workspace.root, test))),
     ];
@@ -62,6 +64,7 @@ export async function listSuite(workspace: Workspace, context: Context, setup: D
       kind: "files",
       tests: pathsOf(found.tests).toSorted(),
       jobs: found.jobs,
+      volatile,
       ...(found.conditions && { conditions: found.conditions }),
       ...(found.sharing && { sharing: { ...found.sharing, tests: pathsOf(found.sharing.tests) } }),
       ...(found.settings === undefined ? {} : { settings: found.settings }),
@@ -72,6 +75,20 @@ export async function listSuite(workspace: Workspace, context: Context, setup: D
     "unsteady",
     "What the test runner's configuration reads changes each time that it is loaded. Keep those files still.",
   );
+}
+
+/** As for a test, a variable that is read by name counts. So does `PATH`, where a program was looked up. */
+function volatileReads(session: Session): HostedListing["volatile"] {
+  const { setup, isVolatile } = session.setup;
+  const names = recordsOf(
+    session.view(() => true),
+    "variable",
+    "program",
+  ).flatMap((record) => {
+    if (record.kind === "program") return record.searched ? ["PATH"] : [];
+    return record.copied || !isVolatile(record.name) ? [] : [record.name];
+  });
+  return Object.fromEntries(names.map((name) => [name, setup.variables[name] ?? ""]));
 }
 
 /** A warm host may be older than an edit that its observations do not show, so a new one gets a second try. */
