@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { manifestPatterns, pnpmPatterns } from "../daemon/protocol/workspaces.ts";
+import { manifestPatterns, patternsIn } from "../daemon/protocol/workspaces.ts";
 import { CommandError } from "./command-error.ts";
 
 /** `folder` and the result are real paths. `given` is the value of `--root`. */
@@ -18,7 +18,7 @@ export async function findRoot(folder: string, given?: string): Promise<string> 
     throw new CommandError("no-project", message);
   }
   for (const at of above) {
-    if (await lists(workspacePatterns(at), relative(at, nearest).replaceAll(sep, "/"))) return at;
+    if (await lists(await workspacePatterns(at), relative(at, nearest).replaceAll(sep, "/"))) return at;
   }
   return nearest;
 }
@@ -43,10 +43,20 @@ async function lists(patterns: readonly string[], member: string): Promise<boole
   );
 }
 
-function workspacePatterns(folder: string): string[] {
+async function workspacePatterns(folder: string): Promise<string[]> {
   const pnpm = readText(join(folder, "pnpm-workspace.yaml"));
   const manifest = readText(join(folder, "package.json"));
-  return [...(pnpm ? pnpmPatterns(pnpm).patterns : []), ...(manifest ? manifestPatterns(manifest) : [])];
+  return [...(pnpm ? await pnpmPatterns(pnpm) : []), ...(manifest ? manifestPatterns(manifest) : [])];
+}
+
+async function pnpmPatterns(text: string): Promise<string[]> {
+  const { loadAll } = await import("js-yaml");
+  try {
+    return patternsIn(loadAll(text)[0]);
+  } catch {
+    // That workspace's daemon says what is wrong with the file.
+    return ["**"];
+  }
 }
 
 function readText(file: string): string | undefined {

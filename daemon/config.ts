@@ -16,7 +16,7 @@ export type RunnerName = (typeof RUNNERS)[number];
 export type Precision = (typeof PRECISIONS)[number];
 
 export interface Suite {
-  /** Where it runs: a folder, or a glob of the workspace's packages. Absent for the root. */
+  /** Where it runs: a folder, or a glob of packages, to which `include` and `exclude` are relative. Absent for the root. */
   readonly folder?: string;
   /** Undefined: the script says which. */
   readonly runner: RunnerName | undefined;
@@ -108,7 +108,12 @@ const word = z.string().min(1, "must not be empty");
 const names = z.array(word, "must be a list of names");
 const glob = word.regex(/^(?!!?(?:\.[\\/]+)*$)/, 'names no file; write "**" for every file');
 const globs = z.union([glob, z.array(glob)], "must be a glob or a list of globs");
-const server = z.string().regex(/^(?:\[[\da-fA-F:.]+\]|[^\s:/]+):\d{1,5}$/, 'must be "host:port", as "localhost:5432"');
+const server = z
+  .string()
+  .regex(
+    /^(?:(?:\[[\da-fA-F:.]+\]|[^\s:/]+):(?:\d{1,5}|\*)|[^:]*\/[^:]+)$/,
+    'must be "host:port", as "localhost:5432" or "localhost:*", or the path of a socket, as "./db.sock"',
+  );
 const precisionWord = z.enum(PRECISIONS);
 
 const suiteKeys = {
@@ -123,14 +128,14 @@ const suiteKeys = {
 };
 const folder = word
   .regex(/^(?![\\/!])(?!(?:.*[\\/])?\.\.(?:[\\/]|$))/, 'must lie in the root, as "packages/api" or "packages/*"')
-  .describe("The folder whose package.json has the script, or a glob of the workspace's packages. Default: the root.");
+  .describe("The folder whose package.json has the script, or a glob of packages. Default: the root.");
 const suiteSchema = z.strictObject({ folder, ...suiteKeys }).partial();
 
 const inputsSchema = z.strictObject({
   tests: globs.describe("The test files that this entry is about."),
   files: globs.describe("Files that their programs and servers depend on.").optional(),
   programs: names.describe("Programs other than Node that they start. Each is observed by content.").optional(),
-  servers: z.array(server).describe('Servers that they use and do not start, as "host:port".').optional(),
+  servers: z.array(server).describe('Servers that they use: "host:port", "host:*" or the path of a socket.').optional(),
   env: names.describe("Variables that their programs and servers depend on.").optional(),
 });
 
@@ -285,7 +290,7 @@ function inherit(own: z.infer<typeof suiteSchema>, parent: Suite): Suite {
     runner: own.runner ?? parent.runner,
     script: own.script ?? parent.script,
     include: globList(own.include ?? (place === "." ? parent.include : [])),
-    exclude: globList(own.exclude ?? parent.exclude),
+    exclude: globList(own.exclude ?? (place === "." ? parent.exclude : [])),
     nodeOptions: own.nodeOptions ?? parent.nodeOptions,
     ...((own.isolate ?? parent.isolate) === false ? { isolate: false } : {}),
   };

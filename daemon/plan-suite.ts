@@ -33,6 +33,7 @@ export interface PackagesStage extends Pick<FanOutStage, "label" | "needs"> {
   readonly suites: readonly SuitePlan[];
 }
 
+const TASK_FILES: readonly string[] = ["lerna.json", "nx.json", "turbo.json"];
 /** What `npm init` writes. */
 const PLACEHOLDER = /no test specified/;
 
@@ -59,12 +60,11 @@ export function planSuite(packages: Packages, suite: Suite): SuitePlan {
       ),
     );
   } catch (error) {
-    if (!isUnfollowed(error) || packages.listing === undefined) throw error;
-    const entry = suite.script === "test" ? "" : `, "script": ${JSON.stringify(suite.script)}`;
-    throw new Failure(
-      error.id,
-      `${causeOf(error)}\nTo run each package's own script instead, write in dever.config.json:\n  { "suites": [{ "folder": "**"${entry} }] }\nThe root's script then does not run, so build first whatever it would have built.`,
-    );
+    const isMonorepo = (): boolean =>
+      !!packages.listing || TASK_FILES.some((file) => packages.text(file) !== undefined);
+    throw isUnfollowed(error) && isMonorepo()
+      ? new Failure(error.id, `${causeOf(error)}\n${advice(packages, suite)}`)
+      : error;
   }
 }
 
@@ -135,6 +135,27 @@ function planFanOut(packages: Packages, parent: Suite, stage: FanOutStage): Pack
   if (suites.length === 0 && fanOut.tool !== "npm")
     throw new Failure("script-not-understood", `No package of \`${label}\` has a "${script}" script.`);
   return { kind: "packages", label, needs, suites };
+}
+
+/** For a monorepo whose root script cannot be followed. */
+function advice(packages: Packages, { script }: Suite): string {
+  const name = script === "test" ? "" : `, "script": ${JSON.stringify(script)}`;
+  const each = (folder: string): string => `  { "suites": [{ "folder": "${folder}"${name} }] }`;
+  if (packages.listing === undefined) {
+    return [
+      "To run each package's own script instead, write in dever.config.json:",
+      each("packages/*"),
+      'For a folder with no script, add its runner: { "folder": "apps/api", "runner": "jest" }. Build first whatever the tests need.',
+    ].join("\n");
+  }
+  const fanOut =
+    packages.listing === "package.json" ? `npm run ${script} --workspaces --if-present` : `pnpm -r run ${script}`;
+  return [
+    "To run each package's own script instead, write in dever.config.json:",
+    each("**"),
+    `If the tests need a build, add the script "test:all": "npm run build && ${fanOut}" and write:`,
+    '  { "script": "test:all" }',
+  ].join("\n");
 }
 
 function isAnyRunner(words: readonly string[]): boolean {

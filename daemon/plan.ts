@@ -1,10 +1,10 @@
 // Reads the configuration and the manifests, and plans the suites that a command covers.
 
+import { posix } from "node:path";
 import type { RootPath } from "../compiler-db/queries/disk.ts";
-import { globMatcher } from "../compiler-db/queries/globs.ts";
+import { literalGlob } from "../compiler-db/queries/globs.ts";
 import { Failure } from "../native/failure.ts";
 import { toRootPath } from "../native/paths.ts";
-import { scriptText } from "../native/script/index.ts";
 import { type Config, parseConfig, type Suite, suitesOf } from "./config.ts";
 import { dependenciesFirst } from "./monorepo/choose.ts";
 import { type Package, Packages } from "./monorepo/packages.ts";
@@ -31,22 +31,23 @@ export function readPlan(workspace: Workspace, script: string | undefined, calle
   const text = packages.text("dever.config.json");
   const config = configs.obtain(text, () => parseConfig(text));
   const suites = suitesOf(config, script);
-  const home = caller && !caller.namesRoot ? packages.holding(toRootPath(workspace.root, caller.folder)) : undefined;
-  if (!home) return { config, ...planAll(packages, suites) };
+  const from = caller && !caller.namesRoot ? toRootPath(workspace.root, caller.folder) : ".";
+  const home = from === "." ? undefined : packageAround(from, packages, suites);
+  if (!home) return planAll(packages, config, suites);
 
-  const configured = suites.filter(({ folder }) => folder !== undefined && namesPackage(folder, home));
   const reason = "the command was given in this package";
-  if (configured.length > 0)
-    return { config, suites: configured.map((suite) => planPackage(home, suite, reason)), notices: [] };
+  const configured = suites.filter((suite) => packagesOf(packages, suite).some(({ folder }) => folder === home.folder));
+  if (configured.length > 0) {
+    const planned = configured.map((suite) => planPackage(home, placed(suite, home, config), reason));
+    return { config, suites: planned, notices: [] };
+  }
   // The top-level `runner` and `include` describe the root's suite.
-  const { exclude, nodeOptions } = config;
-  const own = { runner: undefined, script: script ?? config.script, include: [], exclude, nodeOptions };
+  const own = { ...config, runner: undefined, include: [], script: script ?? config.script };
   const rootSaysNothing = config.suites.length === 0 && suites.every((suite) => isUndescribed(packages, suite));
   if (hasScript(home, own.script) || rootSaysNothing)
     return { config, suites: [planPackage(home, own, reason)], notices: [] };
-  const { suites: planned } = planAll(packages, suites);
   const notice = `${home.folder} has no "${own.script}" script, so its tests are taken from the root's suites.`;
-  return { config, suites: planned, within: home.folder, notices: [notice] };
+  return { ...planAll(packages, config, suites), within: home.folder, notices: [notice] };
 }
 
 /** Each suite, followed by those that it fans out to. */
@@ -57,41 +58,54 @@ export function allSuites(suites: readonly SuitePlan[]): SuitePlan[] {
   ]);
 }
 
-function planAll(packages: Packages, suites: readonly Suite[]): Pick<Plan, "suites" | "notices"> {
+function planAll(packages: Packages, config: Config, suites: readonly Suite[]): Plan {
   const notices: string[] = [];
   const planned = suites.flatMap((suite): SuitePlan[] => {
     const { folder, script } = suite;
-    if (folder !== undefined && folder !== ".") return planFolder(packages, suite, folder);
+    if (folder !== undefined) {
+      const reason = `dever.config.json names the folder "${folder}"`;
+      return packagesOf(packages, suite).map((home) => planPackage(home, placed(suite, home, config), reason));
+    }
     const all = isUndescribed(packages, suite) ? packages.all() : [];
     const chosen = all.filter((each) => hasScript(each, script));
     if (chosen.length === 0) return [planSuite(packages, suite)];
     const others = all.filter((each) => !chosen.includes(each)).map((each) => each.folder);
-    notices.push(
-      `The root has no "${script}" script, so each package's runs. No test outside those packages does${others.length > 0 ? `, and these have no such script: ${others.join(", ")}` : ""}.`,
-    );
-    const ordered = packages.listing === "package.json" ? chosen : dependenciesFirst(chosen);
-    return ordered.map((each) => planPackage(each, suite, `${packages.listing} lists it, and the root has no script`));
+    const lacking = others.length > 0 ? ` These have none: ${others.join(", ")}.` : "";
+    notices.push(`The root has no "${script}" script, so only the packages' own scripts run.${lacking}`);
+    const reason = `${packages.listing} lists it, and the root has no script`;
+    return dependenciesFirst(chosen).map((each) => planPackage(each, suite, reason));
   });
-  return { suites: planned, notices };
+  return { config, suites: planned, notices };
 }
 
-function planFolder(packages: Packages, suite: Suite, folder: string): SuitePlan[] {
-  const reason = `dever.config.json names the folder "${folder}"`;
-  if (packages.isFolder(folder)) return [planPackage(packages.at(folder), suite, reason)];
-  const chosen = dependenciesFirst(packages.all()).filter(
-    (each) =>
-      namesPackage(folder, each) &&
-      (suite.runner !== undefined || scriptText(each.manifest, suite.script) !== undefined),
-  );
-  if (chosen.length > 0) return chosen.map((each) => planPackage(each, suite, reason));
+/** The innermost that holds a folder, of the workspace's packages and those that the configuration names. */
+function packageAround(from: RootPath, packages: Packages, suites: readonly Suite[]): Package | undefined {
+  return [...packages.all(), ...suites.flatMap((suite) => packagesOf(packages, suite))]
+    .filter(({ folder }) => `${from}/`.startsWith(`${folder}/`))
+    .toSorted((a, b) => b.folder.length - a.folder.length)[0];
+}
+
+/** Those that a suite's `folder` names. */
+function packagesOf(packages: Packages, { folder, runner, script }: Suite): Package[] {
+  if (folder === undefined) return [];
+  if (packages.isFolder(folder)) return [packages.at(folder)];
+  const chosen = packages.matching(folder).filter((each) => runner !== undefined || hasScript(each, script));
+  if (chosen.length > 0) return dependenciesFirst(chosen);
   throw new Failure(
     "invalid-config",
-    `dever.config.json: "${folder}" in suites is no folder, and matches no package of the workspace that has a "${suite.script}" script. Correct it.`,
+    `dever.config.json: "${folder}" in suites is no folder, and matches no package with a "${script}" script. Correct it, or name a folder and its runner: { "folder": "apps/api", "runner": "jest" }`,
   );
 }
 
-function namesPackage(glob: string, { folder }: Package): boolean {
-  return glob === folder || globMatcher([glob])(folder);
+/** The globs of a suite with a `folder` are relative to each of its packages. */
+function placed(suite: Suite, { folder }: Package, config: Config): Suite {
+  const fromRoot = (glob: string): string =>
+    glob.replace(/^(!(?!\())?(.*)$/s, (_, mark = "", rest: string) => mark + posix.join(literalGlob(folder), rest));
+  return {
+    ...suite,
+    include: suite.include.map(fromRoot),
+    exclude: [...config.exclude, ...suite.exclude.map(fromRoot)],
+  };
 }
 
 /** Neither the root's manifest nor the configuration says what to run. */

@@ -5,6 +5,7 @@ import { describeEnding, runGroup } from "../native/process/group.ts";
 import { type ExpandedRunner, planSteps, type RunnerStage, type StepStage } from "../native/script/index.ts";
 import type { SuitePlan } from "./plan.ts";
 import type { FileResult, Progress, StepResult, TestReport } from "./protocol/reports.ts";
+import { byPath } from "./report-order.ts";
 import { notRun } from "./run-files.ts";
 import { passesOf, runWhole, type WholeWishes } from "./run-whole.ts";
 import {
@@ -64,7 +65,7 @@ export async function runScript(request: Request, settings: ScriptSettings): Pro
     );
   return {
     ok,
-    files: files.toSorted((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0)),
+    files: byPath(files),
     steps,
     notices: [...notices],
   };
@@ -158,7 +159,7 @@ async function walkRunner(
   }
   // What a step left running can write at any time.
   if (results.some(({ cached }) => !cached) || walk.leftovers.length > 0) noteRun(request);
-  walk.files.push(...results);
+  walk.files.push(...results.map((result) => ({ ...result, suite: suite.label })));
   return results.every(({ status }) => status === "passed");
 }
 
@@ -195,8 +196,8 @@ async function runStep(
 /** The step that failed may be the one that makes the test files. */
 async function heldBack(request: Request, suitePlan: SuitePlan, stage: RunnerStage): Promise<FileResult[]> {
   try {
-    const { tests } = await openSuite(request, suitePlan, stage);
-    return tests.map((test) => notRun(test, { kind: "step", message: HELD_BACK }));
+    const { tests, label } = await openSuite(request, suitePlan, stage);
+    return tests.map((test) => ({ ...notRun(test, { kind: "step", message: HELD_BACK }), suite: label }));
   } catch (error) {
     if (error instanceof Failure) return [];
     throw error;

@@ -41,7 +41,7 @@ const bundles: Readonly<Record<string, readonly [source: string, options: BuildO
       ...standalone,
       banner: { js: "#!/usr/bin/env node" },
       // Every command pays to parse this bundle, so what few commands need stays outside it.
-      external: ["@babel/code-frame", "fastest-levenshtein", "picomatch"],
+      external: ["@babel/code-frame", "fastest-levenshtein", "js-yaml", "picomatch"],
       alias: { msgpackr: "msgpackr/pack" },
       plugins: [wsFramesOnly()],
       // A real `import()` would start Node's ES module loader.

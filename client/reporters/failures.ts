@@ -3,7 +3,7 @@
 import { codeFrameColumns } from "@babel/code-frame";
 import type { FileResult, Place, Problem } from "../../daemon/protocol/reports.ts";
 import type { Style } from "./style.ts";
-import { inline, multiline } from "./text.ts";
+import { inline, multiline, titleOf } from "./text.ts";
 
 /** A frame around a longer line, as in minified code, fills the screen and shows nothing. */
 const frameLineLimit: number = 500;
@@ -12,7 +12,7 @@ export function failureLines(files: readonly FileResult[], style: Style): string
   return files.flatMap((file) => {
     const block = (label: string, body: readonly string[]): string[] => [
       "",
-      style.red(`---- ${inline(file.path)}${label} ----`),
+      style.red(`---- ${titleOf(file)}${label} ----`),
       ...body,
     ];
     const captured = (["stdout", "stderr"] as const).flatMap((stream) => {

@@ -1,11 +1,11 @@
 // The text of `affected` and `why`.
 
 import type { AffectedReport, WhyReport } from "../../daemon/protocol/reports.ts";
-import { columns, counted, durationText, inline, noticeLines } from "./text.ts";
+import { columns, counted, durationText, inline, noticeLines, titleOf } from "./text.ts";
 
 export function affectedLines({ tests, unaffected, notices }: AffectedReport): string[] {
   return [
-    ...columns(tests.map(({ path, reason }) => [inline(path), inline(reason.message)])),
+    ...columns(tests.map((test) => [titleOf(test), inline(test.reason.message)])),
     ...(tests.length > 0 ? [""] : []),
     ...noticeLines(notices),
     `${counted(tests.length, "test")} affected; ${unaffected} unaffected`,

@@ -2,7 +2,7 @@
 
 import type { FileResult, StepResult, TestReport } from "../../daemon/protocol/reports.ts";
 import type { Style } from "./style.ts";
-import { counted, inline, noticeLines } from "./text.ts";
+import { counted, inline, noticeLines, titleOf } from "./text.ts";
 
 export async function testLines({ ok, files, steps, notices }: TestReport, style: Style): Promise<string[]> {
   const fresh = files.filter((file) => !file.cached);
@@ -16,7 +16,7 @@ export async function testLines({ ok, files, steps, notices }: TestReport, style
     `running ${counted(fresh.length, "test")}${reused > 0 ? ` (${reused} unaffected)` : ""}`,
     ...listed.map(
       (file) =>
-        `test ${inline(file.path)} ... ${statusWord(file.status, style)}${file.flaky ? style.yellow(" (flaky)") : ""}`,
+        `test ${titleOf(file)} ... ${statusWord(file.status, style)}${file.flaky ? style.yellow(" (flaky)") : ""}`,
     ),
     ...steps.filter((step) => step.status !== "passed").map((step) => stepLine(step, style)),
     ...(failed.length > 0 ? (await import("./failures.ts")).failureLines(failed, style) : []),

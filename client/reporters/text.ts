@@ -18,6 +18,11 @@ export function multiline(text: string): string {
     .replace(unsafe, (character) => (character === "\n" || character === "\t" ? character : escape(character)));
 }
 
+/** A file's path, and its suite where a report has the path more than once. */
+export function titleOf({ path, suite }: { readonly path: string; readonly suite?: string }): string {
+  return inline(suite === undefined ? path : `${path} [${suite}]`);
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

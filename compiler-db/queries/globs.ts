@@ -25,3 +25,8 @@ export function globMatcher(globs: readonly string[]): (path: string) => boolean
   const isWanted = picomatch([...wanted], { dot: true });
   return (path) => isWanted(path) && !isUnwanted(path);
 }
+
+/** A glob that matches this path. It has no backslash, which the configuration reads as `/`. */
+export function literalGlob(path: string): string {
+  return path.replace(/[*?[{}()|]/g, "[$&]");
+}

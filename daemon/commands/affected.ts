@@ -2,6 +2,7 @@
 
 import { allSuites } from "../plan.ts";
 import type { AffectedReport } from "../protocol/reports.ts";
+import { byPath } from "../report-order.ts";
 import { decideAll, labelIn, openAllSuites, type Request, requireTests } from "../suite.ts";
 
 export async function affected(request: Request): Promise<AffectedReport> {
@@ -14,9 +15,13 @@ export async function affected(request: Request): Promise<AffectedReport> {
       request,
       suites.flatMap(({ tests }) => tests),
     );
-  const decisions = (await Promise.all(suites.map((suite) => decideAll(request, suite)))).flat();
-  const tests = decisions.flatMap(({ test, decision }) =>
-    decision.kind === "run" ? [{ path: test, reason: decision.reason }] : [],
+  const decisions = await Promise.all(
+    suites.map(async (suite) =>
+      (await decideAll(request, suite)).map(({ test, decision }) => ({ path: test, suite: suite.label, decision })),
+    ),
+  ).then((each) => byPath(each.flat()));
+  const tests = decisions.flatMap(({ decision, ...test }) =>
+    decision.kind === "run" ? [{ ...test, reason: decision.reason }] : [],
   );
 
   const stages = planned.flatMap((suite) =>
@@ -27,7 +32,7 @@ export async function affected(request: Request): Promise<AffectedReport> {
   const steps = before.filter(({ kind }) => kind === "step").map(({ label }) => label);
   return {
     ok: true,
-    tests: tests.toSorted((a, b) => (a.path < b.path ? -1 : 1)),
+    tests,
     unaffected: decisions.length - tests.length,
     notices: [
       ...whole.flatMap(({ notices }) => notices),

@@ -1,12 +1,12 @@
 // Finds the packages that a workspace lists, from the disk as it is now.
 
-import { existsSync, readdirSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import { Failure } from "../../native/failure.ts";
 import { type Manifest, parseManifest } from "../manifest.ts";
-import { manifestPatterns, pnpmPatterns } from "../protocol/workspaces.ts";
+import { manifestPatterns, patternsIn } from "../protocol/workspaces.ts";
 import { inspect } from "../stamp.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -18,11 +18,13 @@ export interface Package {
 /** The file that lists the packages. */
 export type Listing = "package.json" | "pnpm-workspace.yaml";
 
-const MAX_FOLDERS = 200_000;
+/** A project that is no monorepo must not wait for these libraries. */
+const require = createRequire(import.meta.url);
 
 /** It serves one command, and reads nothing until it is asked. */
 export class Packages {
   readonly #workspace: Pick<Workspace, "root" | "disk">;
+  readonly #patterns = new Map<Listing, readonly string[]>();
   readonly #listed = new Map<Listing, readonly Package[]>();
 
   constructor(workspace: Pick<Workspace, "root" | "disk">) {
@@ -49,94 +51,83 @@ export class Packages {
 
   /** Undefined where the root is no workspace. */
   get listing(): Listing | undefined {
-    const yaml = pnpmPatterns(this.text("pnpm-workspace.yaml") ?? "");
-    if (yaml.patterns.length > 0 || !yaml.isPlain) return "pnpm-workspace.yaml";
-    return this.#patterns("package.json").length > 0 ? "package.json" : undefined;
+    return (["pnpm-workspace.yaml", "package.json"] as const).find((listing) => this.#patternsOf(listing).length > 0);
   }
 
   /** In npm's order: by pattern, then by name. The root is not among them. */
   all(listing: Listing = this.listing ?? "package.json"): readonly Package[] {
-    const known = this.#listed.get(listing);
-    if (known) return known;
-    const { wanted, isUnwanted } = splitPatterns(this.#patterns(listing));
-    const folders = wanted.flatMap((glob) => this.#matching(glob).toSorted((a, b) => a.localeCompare(b, "en")));
-    const found = [...new Set(folders)]
-      .filter((folder) => folder !== "." && !isUnwanted(folder) && this.#hasManifest(folder, listing))
-      .map((folder) => this.at(folder));
+    const found = this.#listed.get(listing) ?? this.#find(this.#patternsOf(listing), listing);
     this.#listed.set(listing, found);
     return found;
   }
 
-  /** The innermost package that holds a folder. */
-  holding(folder: RootPath): Package | undefined {
-    const listing = folder === "." || /^(?:\.\.(?:\/|$)|\/)/.test(folder) ? undefined : this.listing;
-    if (listing === undefined) return undefined;
-    return this.all(listing)
-      .filter((each) => `${folder}/`.startsWith(`${each.folder}/`))
-      .toSorted((a, b) => b.folder.length - a.folder.length)[0];
+  /** Those of the workspace. Where there is none, any folder with a manifest counts. */
+  matching(glob: string): readonly Package[] {
+    if (this.listing === undefined) return this.#find([glob], "package.json");
+    const matches = picomatch(glob, { dot: true });
+    return this.all().filter(({ folder }) => matches(folder));
   }
 
-  #patterns(listing: Listing): readonly string[] {
-    const text = this.text(listing) ?? "";
-    if (listing === "package.json") return manifestPatterns(text);
-    const { patterns, isPlain } = pnpmPatterns(text);
-    if (isPlain) return patterns;
-    throw new Failure(
-      "invalid-workspace",
-      `Dever reads \`packages\` in ${listing} only as a list of strings, with no anchors, tags or escapes. Write each as - "packages/*".`,
+  #patternsOf(listing: Listing): readonly string[] {
+    const read = listing === "package.json" ? manifestPatterns : pnpmPatterns;
+    const patterns = this.#patterns.get(listing) ?? read(this.text(listing) ?? "");
+    this.#patterns.set(listing, patterns);
+    return patterns;
+  }
+
+  #find(patterns: readonly string[], listing: Listing): Package[] {
+    const { wanted, unwanted } = splitPatterns(patterns);
+    if (wanted.length === 0) return [];
+    const { globSync }: typeof import("tinyglobby") = require("tinyglobby");
+    const name = listing === "package.json" ? listing : "package.{json,json5,yaml}";
+    const options = { cwd: this.#workspace.root, ignore: "**/node_modules/**", expandDirectories: false };
+    const manifests = wanted.flatMap((glob) =>
+      globSync(`${glob}/${name}`, options).toSorted((a, b) => posix.dirname(a).localeCompare(posix.dirname(b), "en")),
     );
-  }
-
-  #hasManifest(folder: RootPath, listing: Listing): boolean {
-    const has = (name: string): boolean => existsSync(join(this.#workspace.root, folder, name));
-    if (has("package.json")) return true;
-    const other = listing === "pnpm-workspace.yaml" ? ["package.yaml", "package.json5"].find(has) : undefined;
-    if (other === undefined) return false;
-    throw new Failure("invalid-workspace", `Dever cannot read ${folder}/${other}. Write it as package.json.`);
-  }
-
-  #matching(glob: string): RootPath[] {
-    const { base, glob: rest } = picomatch.scan(glob, { unescape: true });
-    if (rest === "") return [posix.join(base, ".")];
-    const matches = picomatch(glob);
-    const maxDepth = rest.includes("**") ? Infinity : rest.split("/").length;
-    const takesHidden = /(?:^|[/{,(|])\./.test(rest);
-    const pending = [{ folder: base || ".", depth: 0 }];
-    for (const { folder, depth } of pending) {
-      if (depth >= maxDepth || !this.isFolder(folder)) continue;
-      for (const entry of readdirSync(join(this.#workspace.root, folder), { withFileTypes: true })) {
-        if (entry.name === "node_modules" || (entry.name.startsWith(".") && !takesHidden)) continue;
-        // As in npm, `**` matches a link and does not go through it.
-        const below = entry.isSymbolicLink() && maxDepth === Infinity ? Infinity : depth + 1;
-        if (entry.isDirectory() || entry.isSymbolicLink())
-          pending.push({ folder: posix.join(folder, entry.name), depth: below });
-      }
-      if (pending.length > MAX_FOLDERS)
+    const isUnwanted = picomatch(unwanted, { dot: true });
+    const folders = new Set(manifests.map((path) => posix.dirname(path)));
+    return [...folders]
+      .filter((folder) => folder !== "." && !isUnwanted(folder))
+      .map((folder) => {
+        if (manifests.includes(`${folder}/package.json`)) return this.at(folder);
         throw new Failure(
           "invalid-workspace",
-          `The workspace's "${glob}" covers over ${MAX_FOLDERS} folders. Narrow it.`,
+          `Dever reads the manifest of ${folder} only as package.json. Convert it.`,
         );
-    }
-    return pending.map(({ folder }) => folder).filter((folder) => matches(folder));
+      });
+  }
+}
+
+function pnpmPatterns(text: string): string[] {
+  if (text === "") return [];
+  const { loadAll, YAMLException }: typeof import("js-yaml") = require("js-yaml");
+  const invalid = (place: string, problem: string): Failure =>
+    new Failure("invalid-workspace", `pnpm-workspace.yaml${place}: ${problem}. Correct it there.`);
+  try {
+    const document = loadAll(text)[0] ?? {};
+    const patterns = patternsIn(document);
+    const written = typeof document === "object" && "packages" in document ? document.packages : undefined;
+    const isList = Array.isArray(written) ? written.length === patterns.length : !written;
+    if (isList && typeof document === "object" && !Array.isArray(document)) return patterns;
+    throw invalid("", '`packages` must be a list of globs, each as - "packages/*"');
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    throw invalid(error.mark ? `:${error.mark.line + 1}:${error.mark.column + 1}` : "", error.reason);
   }
 }
 
 /** As in npm, a later pattern that a negation covers cancels that negation. */
-function splitPatterns(patterns: readonly string[]): { wanted: string[]; isUnwanted: (folder: string) => boolean } {
+function splitPatterns(patterns: readonly string[]): { wanted: string[]; unwanted: string[] } {
   const wanted: string[] = [];
   let unwanted: string[] = [];
   for (const pattern of patterns) {
-    const marks = /^!*/.exec(pattern)?.[0].length ?? 0;
-    const glob = pattern
-      .slice(marks)
-      .replaceAll("\\", "/")
-      .replace(/^\.?\/+|\/+$/g, "");
+    const glob = pattern.replaceAll("\\", "/").replace(/^!?(?:\.?\/+)?|\/+$/g, "");
     if (glob === "") continue;
-    if (marks % 2 === 1) unwanted.push(glob);
+    if (pattern.startsWith("!")) unwanted.push(glob);
     else {
       unwanted = unwanted.filter((negation) => !picomatch.isMatch(glob, negation));
       wanted.push(glob);
     }
   }
-  return { wanted, isUnwanted: picomatch(unwanted, { dot: true }) };
+  return { wanted, unwanted };
 }

@@ -34,6 +34,8 @@ export interface CaseResult {
 
 export interface FileResult {
   readonly path: string;
+  /** The runner's command, where several suites of the report have this path. */
+  readonly suite?: string;
   readonly status: "passed" | "failed" | "not-run";
   readonly cached: boolean;
   readonly reason: Reason;
@@ -65,7 +67,7 @@ export interface TestReport {
 
 export interface AffectedReport {
   readonly ok: true;
-  readonly tests: readonly { readonly path: string; readonly reason: Reason }[];
+  readonly tests: readonly Pick<FileResult, "path" | "suite" | "reason">[];
   readonly unaffected: number;
   readonly notices: readonly string[];
 }

@@ -48,7 +48,8 @@ for (const [text, message] of [
   ['{ "suites": [{ "steps": false }] }', /belongs at the top level/],
   ['{ "__proto__": {} }', /cannot be a key/],
   ['{ "version": 2, "later": true }', /version 2 is later.*Upgrade/],
-  ['{ "runner": "jest" }', /runner is "jest", but it must be "node"/],
+  ['{ "runner": "ava" }', /runner is "ava", but it must be "node" or "vitest"/],
+  ['{ "suites": [{ "folder": "../a" }] }', /must lie in the root/],
   ['{ "inputs": [{}] }', /inputs\[0\].tests is missing/],
   ['{ "inputs": [{ "tests": "a", "servers": ["http://a"] }] }', /must be "host:port"/],
   ['{ "nodeOptions": "--import tsx" }', /one argument each/],
@@ -96,7 +97,7 @@ for (const [precision, path, expected] of [
 
 test("the JSON Schema describes every key and allows no other", () => {
   const { properties, additionalProperties, required } = configJsonSchema();
-  assert.deepEqual(Object.keys(properties).toSorted(), ["$schema", ...Object.keys(DEFAULTS)].toSorted());
+  assert.deepEqual(Object.keys(properties).toSorted(), ["$schema", "isolate", ...Object.keys(DEFAULTS)].toSorted());
   assert.ok(Object.values(properties).every(({ description }) => description));
   assert.deepEqual([additionalProperties, required], [false, undefined]);
 });
