@@ -6,7 +6,8 @@ import { globMatcher } from "../compiler-db/queries/globs.ts";
 import type { Config } from "./config.ts";
 
 export interface Inputs {
-  readonly files: readonly string[];
+  /** A list of globs for each entry, so that a `!` in one takes nothing from another. */
+  readonly files: readonly (readonly string[])[];
   readonly programs: readonly string[];
   readonly servers: readonly string[];
   readonly env: readonly string[];
@@ -33,10 +34,13 @@ export function declaredFor(config: Config, test: RootPath): Declared {
 /** For files that share a process, where what one declares serves all. */
 export function declaredForAll(config: Config, tests: readonly RootPath[]): Inputs {
   const each = tests.map((test) => declaredFor(config, test));
-  const all = (key: "files" | "programs" | "servers" | "env" | "locks"): string[] => [
+  const all = (key: "programs" | "servers" | "env" | "locks"): string[] => [
     ...new Set(each.flatMap((declared) => declared[key])),
   ];
-  const [files, programs, servers] = [all("files"), all("programs"), all("servers")];
+  const files = [
+    ...new Map(each.flatMap((declared) => declared.files).map((globs) => [globs.join("\0"), globs])).values(),
+  ];
+  const [programs, servers] = [all("programs"), all("servers")];
   return { files, programs, servers, env: all("env"), locks: all("locks"), addons: config.addons };
 }
 
@@ -46,11 +50,16 @@ export function matchesAny(globs: readonly string[], path: RootPath): boolean {
   return matches(path);
 }
 
+/** A glob that names a folder stands for the files in it. */
+export function withFolders(globs: readonly string[]): string[] {
+  return globs.flatMap((glob) => (glob.endsWith("*") ? [glob] : [glob, `${glob.replace(/\/+$/, "")}/**`]));
+}
+
 function describe(config: Config, test: RootPath): Declared {
   const entries = config.inputs.filter(({ tests }) => matchesAny(tests, test));
-  const all = (key: "files" | "programs" | "servers" | "env"): string[] => entries.flatMap((entry) => entry[key]);
+  const all = (key: "programs" | "servers" | "env"): string[] => entries.flatMap((entry) => entry[key]);
   const inputs = {
-    files: all("files"),
+    files: entries.filter(({ files }) => files.length > 0).map(({ files }) => withFolders(files)),
     programs: all("programs"),
     servers: all("servers"),
     env: all("env"),

@@ -53,7 +53,7 @@ function causeLines({ cause, tests, costMs, configuration, condition }: Untracke
     `${durationText(costMs)} in ${counted(tests.length, "test")}: ${cause}`,
     `  ${tests.slice(0, namedTests).join(", ")}${more}`,
     configuration
-      ? `  ${condition ?? "To vouch for it"}, add to dever.config.json: ${JSON.stringify(configuration)}`
+      ? `  ${condition}, add to dever.config.json: ${JSON.stringify(configuration)}`
       : "  No configuration settles this.",
   ];
 }

@@ -2,6 +2,7 @@
 
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import type { Decision } from "../../compiler-db/queries/selection.ts";
+import { conditionOf, configurationOf, type Remedy, splitRemedy } from "../footprint/remedy.ts";
 import type { DoctorFindings, UntrackedCause } from "../protocol/doctor.ts";
 import type { VerdictStore } from "../verdict-store.ts";
 
@@ -11,11 +12,9 @@ export interface Examined {
 }
 
 const MAX_FALLBACKS = 10;
-/** A cause may end in a sentence that gives the keys which would settle it for its one test. */
-const REMEDY = /^(.*?)\. (?:To vouch for it|(If [^,]+)), add to dever\.config\.json: (".*\])$/s;
 
 export function findingsOf(examined: readonly Examined[], verdicts: VerdictStore): DoctorFindings {
-  const causes = new Map<string, { tests: Set<RootPath>; costMs: number; condition?: string; keys?: string }>();
+  const causes = new Map<string, { tests: Set<RootPath>; costMs: number; remedy?: Remedy }>();
   const fallbacks = new Map<string, DoctorFindings["fallbacks"][number]>();
   const flaky = new Set<RootPath>();
   for (const { test, decision } of examined) {
@@ -23,8 +22,8 @@ export function findingsOf(examined: readonly Examined[], verdicts: VerdictStore
     if (!standing) continue;
     if (reason.kind === "flaky" || standing.status === "flaky") flaky.add(test);
     for (const text of standing.untracked) {
-      const [, cause = text, condition, keys] = REMEDY.exec(text) ?? [];
-      const found = causes.get(cause) ?? { tests: new Set(), costMs: 0, condition, keys };
+      const { cause, remedy } = splitRemedy(text);
+      const found = causes.get(cause) ?? { tests: new Set(), costMs: 0, remedy };
       causes.set(cause, { ...found, tests: found.tests.add(test), costMs: found.costMs + standing.durationMs });
     }
     for (const fallback of verdicts.details(standing.details).fallbacks) {
@@ -32,10 +31,10 @@ export function findingsOf(examined: readonly Examined[], verdicts: VerdictStore
       fallbacks.set(key, { ...fallback, tests: (fallbacks.get(key)?.tests ?? 0) + 1 });
     }
   }
-  const untracked = [...causes].map(([cause, found]): UntrackedCause => {
-    const tests = [...found.tests].toSorted();
-    const configuration = found.keys === undefined ? undefined : configurationFor(found.keys, tests);
-    return { cause, tests, costMs: Math.round(found.costMs), condition: found.condition, configuration };
+  const untracked = [...causes].map(([cause, { tests: found, costMs, remedy }]): UntrackedCause => {
+    const tests = [...found].toSorted();
+    const settled = remedy && { configuration: configurationOf(remedy, tests), condition: conditionOf(remedy) };
+    return { cause, tests, costMs: Math.round(costMs), ...settled };
   });
   return {
     tests: examined.length,
@@ -46,15 +45,4 @@ export function findingsOf(examined: readonly Examined[], verdicts: VerdictStore
       .toSorted((a, b) => b.tests - a.tests || (a.path < b.path ? -1 : 1))
       .slice(0, MAX_FALLBACKS),
   };
-}
-
-function configurationFor(keys: string, tests: readonly RootPath[]): object | undefined {
-  const globs = tests.map((test) => test.replace(/[*?[{}()|]/g, "[$&]"));
-  try {
-    const configuration: object = JSON.parse(`{${keys}}`, (key, value: unknown) => (key === "tests" ? globs : value));
-    return configuration;
-  } catch {
-    // A cause can quote a name that looks like a remedy.
-    return undefined;
-  }
 }

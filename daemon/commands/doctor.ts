@@ -9,6 +9,7 @@ import type { PlannedStage } from "../plan-suite.ts";
 import type { DoctorReport, DoctorStage, DoctorSuite } from "../protocol/doctor.ts";
 import { decideAll, openSuite, type Request, requireTests } from "../suite.ts";
 import { type Examined, findingsOf } from "./doctor-findings.ts";
+import { inputNotices } from "./doctor-inputs.ts";
 
 interface Visit {
   readonly request: Request;
@@ -28,6 +29,8 @@ export async function doctor(request: Request): Promise<DoctorReport> {
     const runsWhole = suites.some(({ whole, stages }) => whole ?? stages.some((stage) => stage.whole));
     const tests = examined.map(({ test }) => test);
     if (problems.length === 0 && !runsWhole) requireTests(request, tests);
+    const hasAll = problems.length === 0 && !runsWhole && isAtRoot(request);
+    for (const notice of await inputNotices(request, hasAll ? tests : undefined)) notices.add(notice);
   });
   const [error] = problems;
   return {
@@ -86,8 +89,11 @@ function rootReason({ workspace, caller }: Request): string {
   if (caller.namesRoot) return "--root names it";
   const packages = new Packages(workspace);
   if (packages.text("dever.config.json") !== undefined) return "the nearest folder with dever.config.json";
-  const { listing } = packages;
-  if (listing === undefined) return "the nearest folder with package.json";
-  const isAtRoot = toRootPath(workspace.root, caller.folder) === ".";
-  return `a workspace, whose ${listing} lists ${isAtRoot ? "its packages" : "the packages below it"}`;
+  // `listing` would throw for a broken file, which is already among the problems.
+  if (packages.text("pnpm-workspace.yaml") !== undefined) return "the workspace, which has pnpm-workspace.yaml";
+  return packages.listing ? "the workspace, whose package.json lists packages" : "the nearest folder with package.json";
+}
+
+function isAtRoot({ workspace, caller }: Request): boolean {
+  return caller.namesRoot === true || toRootPath(workspace.root, caller.folder) === ".";
 }

@@ -1,12 +1,14 @@
 // Finds what a run did that the tracer cannot see into, and what the configuration would have to say to vouch for it.
 
 import { hostname, networkInterfaces } from "node:os";
-import { basename } from "node:path";
+import { basename, posix } from "node:path";
 import picomatch from "picomatch";
+import { literalGlob } from "../../compiler-db/queries/globs.ts";
 import { packageOf } from "../../compiler-db/queries/reasons.ts";
 import { recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { Address } from "../../native/trace/records.ts";
 import type { Inputs } from "../declared.ts";
+import { type Remedy, withRemedy } from "./remedy.ts";
 import type { Run } from "./run.ts";
 
 /** Addons that only compute, and so count by their content. */
@@ -32,8 +34,8 @@ const LOOPBACK = /^(localhost|.*\.localhost|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|\
 
 export function observeOutside(run: Run, test: string, declared: Inputs): void {
   const { draft, threads } = run;
-  const remedy = (key: string, value: string): string =>
-    `To vouch for it, add to dever.config.json: "inputs": [{ "tests": ${JSON.stringify(test)}, "${key}": [${JSON.stringify(value)}], "files": [] }]`;
+  const untracked = (cause: string, key: Remedy["key"], name: string): void =>
+    draft.addUntracked(withRemedy(cause, { key, name }, test));
 
   for (const { cause } of recordsOf(threads, "untracked")) draft.addUntracked(cause);
   const started = new Set(threads.filter(({ role }) => role !== "hooks").map(({ token }) => token));
@@ -44,15 +46,19 @@ export function observeOutside(run: Run, test: string, declared: Inputs): void {
   for (const { name, path, traced } of recordsOf(threads, "program")) {
     if (traced || path === null || isMachinery(run, path)) continue;
     if (declared.programs.includes(name) || declared.programs.includes(basename(name))) continue;
-    draft.addUntracked(`starts ${basename(name)}, which is not Node. ${remedy("programs", basename(name))}`);
+    untracked(`starts ${basename(name)}, which is not Node`, "programs", basename(name));
   }
 
   const listening = recordsOf(threads, "listen");
-  for (const address of recordsOf(threads, "connect")) {
-    if (isOwnServer(run, address, listening) || isDeclaredServer(address, declared.servers)) continue;
-    const { host, port, path } = address;
-    const name = path === undefined ? `${host}:${port ?? "*"}` : draft.pathOf(path);
-    draft.addUntracked(`uses ${name}, a server that it did not start. ${remedy("servers", name)}`);
+  const connected = recordsOf(threads, "connect");
+  for (const address of connected) {
+    if (isOwnServer(run, address, listening) || isDeclaredServer(run, address, declared.servers)) continue;
+    const { host = "", port, path } = address;
+    // The connection speaks for the look-up of its name.
+    if (path === undefined && !port && connected.some((other) => other.host === host && other.port)) continue;
+    const name =
+      path === undefined ? `${host.includes(":") ? `[${host}]` : host}:${port ?? "*"}` : socketName(run, path);
+    untracked(`uses ${name}, a server that it did not start`, "servers", name);
   }
 
   for (const { path: absolute } of recordsOf(threads, "addon")) {
@@ -60,9 +66,7 @@ export function observeOutside(run: Run, test: string, declared: Inputs): void {
     const name = packageOf(path)?.name ?? path;
     const isListed = picomatch([...PURE_ADDONS, ...declared.addons], { dot: true });
     if (isMachinery(run, absolute) || isListed(name) || isListed(path)) continue;
-    draft.addUntracked(
-      `loads the native addon ${name}. If it reads no files, add to dever.config.json: "addons": [${JSON.stringify(name)}]`,
-    );
+    untracked(`loads the native addon ${name}`, "addons", name);
   }
 }
 
@@ -98,11 +102,22 @@ function isThisMachine(host: string): boolean {
   return Object.values(networkInterfaces()).some((each) => each?.some(({ address }) => address === host));
 }
 
-function isDeclaredServer({ host = "", port, path }: Address, servers: readonly string[]): boolean {
+/** As `servers` has it. */
+function socketName({ draft }: Run, path: string): string {
+  return path.startsWith(`${draft.root}/`) ? `./${draft.pathOf(path)}` : path;
+}
+
+function isDeclaredServer({ draft }: Run, { host = "", port, path }: Address, servers: readonly string[]): boolean {
   return servers.some((server) => {
-    if (path !== undefined) return path.endsWith(`/${server.replace(/^(\.{0,2}\/)+/, "")}`);
+    if (server.includes("/"))
+      return path !== undefined && picomatch.isMatch(path, socketGlob(draft.root, server), { dot: true });
+    if (path !== undefined) return false;
     const [, name = "", number] = /^\[?(.*?)\]?:(\d+|\*)$/.exec(server) ?? [];
     const sameHost = name.toLowerCase() === host.toLowerCase() || (LOOPBACK.test(name) && LOOPBACK.test(host));
     return sameHost && (!port || number === "*" || Number(number) === port);
   });
+}
+
+function socketGlob(root: string, server: string): string {
+  return posix.resolve(literalGlob(root), server);
 }

@@ -57,9 +57,13 @@ export async function observeTest(workspace: Workspace, context: Context, testRu
   requireStamps(run);
   await observeCaller(run, setup, declared);
   observeOutside(run, tests[0] ?? "", declared);
-  if (declared.files.length > 0) {
-    await draft.addPresent({ kind: "declared", globs: declared.files });
-    for (const path of await declaredFiles(context, declared.files)) run.expectStill(path, "content");
+  for (const globs of declared.files) {
+    await draft.addPresent({ kind: "declared", globs });
+    const paths = await declaredFiles(context, globs);
+    for (const path of paths) run.expectStill(path, "content");
+    // A misspelt glob would hide every edit.
+    if (paths.length === 0)
+      draft.addUntracked(`has an entry in "inputs" whose "files" (${globs[0]}) match nothing from the root`);
   }
   run.checkExpected();
   checkStamps(run);
