@@ -17,8 +17,6 @@ export interface Invocation {
   readonly action: Action;
   readonly root?: string;
   readonly noDaemon: boolean;
-  /** Absent for text and JSON, which every command has. */
-  readonly reporter?: "junit" | "github";
 }
 
 interface Words {
@@ -29,15 +27,18 @@ interface Words {
   readonly values: ReadonlyMap<FlagName, string>;
 }
 
+const reporters = ["json", "junit", "github", "human"] as const;
+export type Reporter = (typeof reporters)[number];
+
 /** Node's timers overflow beyond this. */
 const largestCount: number = 2 ** 31 - 1;
 
-/** It is decided apart from parsing, because a usage error must come as JSON too. */
-export function wantsJson(argv: readonly string[]): boolean {
+/** It is decided apart from parsing, because a usage error must come in that form too. */
+export function reporterIn(argv: readonly string[]): Reporter {
   const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
-  return own.some(
-    (word, at) => word === "--json" || word === "--reporter=json" || (word === "--reporter" && own[at + 1] === "json"),
-  );
+  const isNamed = (name: string): boolean =>
+    own.some((word, at) => word === `--reporter=${name}` || (word === "--reporter" && own[at + 1] === name));
+  return own.includes("--json") ? "json" : (reporters.find(isNamed) ?? "human");
 }
 
 export function parseInvocation(argv: readonly string[]): Invocation {
@@ -71,9 +72,7 @@ export function parseInvocation(argv: readonly string[]): Invocation {
   const words = commands[name].hasRunner
     ? { operands, rest, values }
     : { operands: [...operands, ...rest], rest: [], values };
-  const action = actionOf(name, words, wantsJson(argv));
-  const reporter = values.get("reporter");
-  return { ...settings, action, ...((reporter === "junit" || reporter === "github") && { reporter }) };
+  return { ...settings, action: actionOf(name, words, reporterIn(argv) === "json") };
 }
 
 function actionOf(name: CommandName, words: Words, json: boolean): Action {
@@ -101,7 +100,8 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
       if (json && reporter !== "json") refuse(`\`--json\` cannot be used with \`--reporter ${reporter}\`.`);
       const filters = { affected: values.has("affected"), namePattern: patternOf(words), bail: values.has("bail") };
       const wishes = { update: values.has("update"), coverage: values.has("coverage") };
-      return { name, ...runOptionsOf(words), ...filters, ...wishes, allCases: reporter !== "human" };
+      const allCases = reporter === "json" || reporter === "junit";
+      return { name, ...runOptionsOf(words), ...filters, ...wishes, allCases };
     }
     case "affected":
       return { name, ...scopeOf(words) };

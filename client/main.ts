@@ -2,7 +2,7 @@
 
 import type { Caller, ProjectCommand } from "../daemon/protocol/requests.ts";
 import { stateFolderOf } from "../daemon/protocol/state-folder.ts";
-import { type Invocation, parseInvocation, wantsJson } from "./arguments.ts";
+import { type Invocation, parseInvocation, type Reporter, reporterIn } from "./arguments.ts";
 import { CommandError } from "./command-error.ts";
 import type { Listeners } from "./connection.ts";
 import { Interrupted, Interruption } from "./interruption.ts";
@@ -17,21 +17,28 @@ import { ask, type Target } from "./session.ts";
 import { cacheFolder, currentCaller, currentFolder, packageVersion } from "./surroundings.ts";
 
 const argv: readonly string[] = process.argv.slice(2);
-const json: boolean = wantsJson(argv);
+const reporter: Reporter = reporterIn(argv);
+const json: boolean = reporter === "json";
 const stdout: Output = new Output(1);
 let stderr: Screen = new Output(2);
-let progress: ProgressView = new ProgressView(json ? undefined : stdout, stderr);
+let progress: ProgressView = new ProgressView(reporter === "human" ? stdout : undefined, stderr);
 const interruption: Interruption = new Interruption();
 const listeners: Listeners = { interruption, onProgress: (event) => progress.show(event) };
+
+/** What standard output gets when the command cannot do its job. It is loaded ahead, since `fail` cannot wait. */
+let errorText: ((id: string, message: string) => string) | undefined;
 
 process.on("SIGINT", onSignal).on("SIGTERM", onSignal).on("uncaughtException", fail);
 main().catch(fail);
 
 async function main(): Promise<void> {
-  const invocation = parseInvocation(argv);
-  if (invocation.reporter === "github") stderr = (await import("./reporters/github.ts")).defused(stderr);
-  if (invocation.reporter) progress = new ProgressView(undefined, stderr);
-  const result = await run(invocation);
+  if (reporter === "junit") errorText = (await import("./reporters/junit.ts")).junitError;
+  if (reporter === "github") {
+    const { defused, githubError } = await import("./reporters/github.ts");
+    [errorText, stderr] = [githubError, defused(stderr)];
+    progress = new ProgressView(undefined, stderr);
+  }
+  const result = await run(parseInvocation(argv));
   if (interruption.hasCome) throw new Interrupted();
   progress.finish();
   stdout.write(json ? result.json() : await result.text());
@@ -39,7 +46,7 @@ async function main(): Promise<void> {
   process.exit(result.ok ? 0 : (result.failureStatus ?? 1));
 }
 
-async function run({ action, root: givenRoot, noDaemon, reporter }: Invocation): Promise<Result> {
+async function run({ action, root: givenRoot, noDaemon }: Invocation): Promise<Result> {
   if (action.kind === "help") {
     const help = (await import("./help.ts")).helpText(action.command);
     return success({ help }, help);
@@ -57,15 +64,10 @@ async function run({ action, root: givenRoot, noDaemon, reporter }: Invocation):
   if (action.kind === "daemon")
     return (await import("./housekeeping.ts")).daemonCommand(action.verb, target, listeners);
   const caller = { ...currentCaller(folder), namesRoot: givenRoot !== undefined };
-  return runProjectCommand(action.command, target, caller, reporter);
+  return runProjectCommand(action.command, target, caller);
 }
 
-async function runProjectCommand(
-  command: ProjectCommand,
-  target: Target,
-  caller: Caller,
-  reporter: Invocation["reporter"],
-): Promise<Result> {
+async function runProjectCommand(command: ProjectCommand, target: Target, caller: Caller): Promise<Result> {
   const answer = await ask(target, (identity) => ({ kind: "command", identity, command, caller }), listeners);
   if (answer.kind !== "report") throw new Error(`The daemon answered a command with ${answer.kind}.`);
   return {
@@ -74,7 +76,7 @@ async function runProjectCommand(
     json: () => answer.json,
     async text() {
       const [text, style] = [answer.json.toString(), await styleFor(stdout, target.root)];
-      if (reporter === undefined) return reportText(command.name, JSON.parse(text), style);
+      if (reporter === "human") return reportText(command.name, JSON.parse(text), style);
       if (reporter === "junit") return (await import("./reporters/junit.ts")).junitLines(JSON.parse(text)).join("\n");
       const { githubLines } = await import("./reporters/github.ts");
       return (await githubLines(JSON.parse(text), style, target.root, process.env.GITHUB_WORKSPACE)).join("\n");
@@ -95,6 +97,7 @@ function fail(error: unknown): never {
     progress.finish();
     if (json) stdout.write(`${jsonText(false, { error: { id, message } })}\n`);
     else stderr.write(isInterrupted ? "interrupted\n" : `error: ${multiline(message)}\n`);
+    if (errorText) stdout.write(`${errorText(id, message)}\n`);
   } finally {
     process.exit(isInterrupted ? 130 : 2);
   }

@@ -6,7 +6,7 @@ import type { FileResult, TestReport } from "../../daemon/protocol/reports.ts";
 import type { Screen } from "./progress.ts";
 import type { Style } from "./style.ts";
 import { testLines } from "./test.ts";
-import { inline, multiline } from "./text.ts";
+import { inline, multiline, titleOf } from "./text.ts";
 
 const lineLimit: number = 64 * 1024;
 
@@ -16,20 +16,18 @@ export async function githubLines(report: TestReport, style: Style, root: string
     const below = relative(checkout, resolve(root, path));
     return below.startsWith("..") || isAbsolute(below) ? path : below.replaceAll(sep, "/");
   };
-  const listing = report.files.flatMap(({ path, status, cached, cases }) => [
-    `${inline(path)} ... ${status}${cached ? " (unaffected)" : ""}`,
-    ...cases.map((each) => `  ${each.status.padEnd(7)} ${inline(each.name)}`),
-  ]);
   return [
-    "::group::All files and cases",
-    ...listing.map(defuse),
-    "::endgroup::",
     ...report.files.flatMap((file) => annotations(file, fileOf)),
     ...report.steps
       .filter(({ status }) => status === "failed")
       .map(({ label, detail }) => command("error", { title: `step ${label}` }, detail ?? "failed")),
     ...(await testLines(report, style)).map(defuse),
   ];
+}
+
+/** For a command that could not do its job. */
+export function githubError(id: string, message: string): string {
+  return command("error", { title: `dever-client: ${id}` }, message);
 }
 
 /** GitHub reads standard error too. Text waits for the end of its line, since a command can arrive in pieces. */
@@ -48,13 +46,15 @@ export function defused(screen: Screen): Screen {
   };
 }
 
-function annotations({ path, status, flaky, problems = [] }: FileResult, fileOf: (path: string) => string): string[] {
-  const whole = { file: fileOf(path), title: path };
+function annotations(file: FileResult, fileOf: (path: string) => string): string[] {
+  const { path, status, flaky, problems = [] } = file;
+  const title = titleOf(file);
+  const whole = { file: fileOf(path), title };
   const warnings = flaky ? [command("warning", whole, "It has both passed and failed on the same inputs.")] : [];
   if (status !== "failed") return warnings;
   const errors = problems.map(({ case: name, message, place }) => {
     const where = { file: fileOf(place?.path ?? path), line: place?.line, col: place?.column };
-    return command("error", { ...where, title: name === undefined ? path : `${path} > ${name}` }, message);
+    return command("error", { ...where, title: name === undefined ? title : `${title} > ${name}` }, message);
   });
   return [...(errors.length > 0 ? errors : [command("error", whole, "failed")]), ...warnings];
 }

@@ -1,7 +1,7 @@
 // A test report as JUnit XML: a suite for each file, and one for the script's steps.
 
 import type { FileResult, Problem, StepResult, TestReport } from "../../daemon/protocol/reports.ts";
-import { inline, multiline } from "./text.ts";
+import { inline, multiline, titleOf } from "./text.ts";
 
 interface Case {
   readonly name: string;
@@ -21,9 +21,18 @@ interface Suite {
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 
 export function junitLines({ files, steps }: TestReport): string[] {
-  const suites: Suite[] = files.map((file) => ({ name: file.path, file, cases: casesOf(file) }));
-  if (steps.length > 0) suites.push({ name: "steps", cases: steps.map(stepCase) });
-  const time = seconds(files.reduce((sum, { durationMs }) => sum + durationMs, 0));
+  const suites: Suite[] = files.map((file) => ({ name: titleOf(file), file, cases: casesOf(file) }));
+  return documentLines(steps.length > 0 ? [...suites, { name: "steps", cases: steps.map(stepCase) }] : suites);
+}
+
+/** For a command that could not do its job. A reader would take an empty report for one with no failure. */
+export function junitError(id: string, message: string): string {
+  const outcome = { tag: "error", ...describe([{ message }]) } as const;
+  return documentLines([{ name: "dever-client", cases: [{ name: id, outcome }] }]).join("\n");
+}
+
+function documentLines(suites: readonly Suite[]): string[] {
+  const time = seconds(suites.reduce((sum, { file }) => sum + (file?.durationMs ?? 0), 0));
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes({ name: "dever", ...counts(suites.flatMap(({ cases }) => cases)), time })}>`,
