@@ -9,7 +9,8 @@ import type { Offer, ResolveRecord, ServedCode } from "./records.ts";
 export type Sorter = (path: string) => string | null | undefined;
 
 export interface Tracer {
-  sortWith(sorter: Sorter): void;
+  /** `disowns` is given the file of the code that asks, and says that it is not working for the runner just now. */
+  sortWith(sorter: Sorter, disowns?: (caller: string) => boolean): void;
   /** The runner is about to fetch a module's text. That counts as code if a worker then reports it as served. */
   load(path: string, topic: string): void;
   /** For a file that native code reads. Without a topic it counts for every test. */

@@ -61,6 +61,29 @@ for (const { title, open } of installationsOf("vitest")) {
     });
   });
 
+  test(`${title}: a plugin's search counts for every file, also through the library that Vite searches with`, async (t) => {
+    const counts = spec("", "expect(__PAGES__).toBe(1);");
+    await open(t, {
+      ...base,
+      "vitest.config.js": `import { globSync } from "tinyglobby";
+        let pages;
+        const transform = (code) =>
+          code.includes("__PAGES__") ? code.replace("__PAGES__", (pages ??= globSync("pages/*").length)) : null;
+        export default { plugins: [{ name: "pages", transform }] };`,
+      "a.test.js": counts,
+      "b.test.js": counts,
+      "glob.test.js": spec("", `import.meta.glob("./posts/*.js");`),
+      "pages/a": "",
+      "posts/a.js": "",
+    }).play({
+      "Vite's own search counts for one": [
+        { command, failed: [] },
+        { edit: { "posts/b.js": "" }, command, ran: ["glob.test.js"] },
+      ],
+      "the plugin searched once, for both": { edit: { "pages/b": "" }, command, failed: ["a.test.js", "b.test.js"] },
+    });
+  });
+
   test(`${title}: its own ways of running`, async (t) => {
     const noting = (word) => `fs.appendFileSync(process.env.NOTES, "${word} ");`;
     await open(t, {

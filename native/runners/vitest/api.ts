@@ -76,7 +76,15 @@ export interface Project {
   };
 }
 
+export type Hook = (...args: unknown[]) => unknown;
+
+export interface Plugin {
+  readonly name: string;
+  transform?: Hook | { handler: Hook };
+}
+
 export interface Environment {
+  readonly plugins: readonly Plugin[];
   readonly config: { readonly root: string; readonly resolve: { readonly extensions: readonly string[] } };
   readonly pluginContainer: {
     resolveId(id: string, importer: string | undefined, options?: object): Promise<{ readonly id: string } | null>;

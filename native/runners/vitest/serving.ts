@@ -4,35 +4,44 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { dirname, extname, isAbsolute, join } from "node:path";
 import { getTsconfig } from "get-tsconfig";
 import type { Tracer } from "../../trace/api.ts";
-import type { Environment } from "./api.ts";
+import type { Environment, Hook, Plugin } from "./api.ts";
 import { fileOf } from "./code.ts";
 
 const TYPESCRIPT: readonly string[] = [".ts", ".tsx", ".mts", ".cts"];
 const PACKAGE = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/;
+const SEARCHER = /\/node_modules\/(tinyglobby|fdir)\//;
+const SEARCHING_PLUGINS: readonly string[] = ["vite:import-glob", "vite:dynamic-import-vars"];
 
 export class Serving {
   /** While it is true, all that the host uses counts for every test: its start, and the global set-up. */
   general = true;
   readonly #tracer: Tracer;
   readonly #topic = new AsyncLocalStorage<string>();
+  readonly #ownSearch = new AsyncLocalStorage<true>();
   readonly #watched = new WeakSet<Environment>();
 
   constructor(tracer: Tracer) {
     this.#tracer = tracer;
     // Outside a topic, Vitest only reads what it reports on, or what a worker will read for itself.
-    tracer.sortWith((path) => {
-      const topic = this.#topic.getStore();
-      return this.general ? undefined : topic === path ? null : (topic ?? null);
-    });
+    tracer.sortWith(
+      (path) => {
+        const topic = this.#topic.getStore();
+        return this.general ? undefined : topic === path ? null : (topic ?? null);
+      },
+      // A plugin may search with the same library as Vite, and keep the answer for other modules.
+      (caller) => SEARCHER.test(caller) && !this.#ownSearch.getStore(),
+    );
   }
 
+  /** For Vitest's search for test files. */
   within<T>(topic: string, action: () => T): T {
-    return this.#topic.run(topic, action);
+    return this.#topic.run(topic, () => this.#ownSearch.run(true, action));
   }
 
   watch(environment: Environment): void {
     if (this.#watched.has(environment)) return;
     this.#watched.add(environment);
+    for (const plugin of environment.plugins) if (SEARCHING_PLUGINS.includes(plugin.name)) this.#markSearches(plugin);
     const { pluginContainer: container } = environment;
     const [resolveId, load, transform] = [
       container.resolveId.bind(container),
@@ -42,7 +51,7 @@ export class Serving {
     container.resolveId = async (id, importer, options) => {
       // Without an importer, Vite puts the root's index.html in its place.
       const asker = importer === undefined || importer.endsWith("/index.html") ? undefined : fileOf(importer);
-      const found = await this.within(asker ?? fileOf(id), () => resolveId(id, importer, options));
+      const found = await this.#topic.run(asker ?? fileOf(id), () => resolveId(id, importer, options));
       this.#noteResolution(environment, fileOf(id), asker, found ? fileOf(found.id) : undefined);
       return found;
     };
@@ -54,13 +63,21 @@ export class Serving {
     container.transform = (code, id, options) => this.#serve(fileOf(id), () => transform(code, id, options));
   }
 
+  #markSearches(plugin: Plugin): void {
+    const { transform } = plugin;
+    const marked = (hook: Hook): Hook =>
+      new Proxy(hook, { apply: (...call) => this.#ownSearch.run(true, () => Reflect.apply(...call)) });
+    if (typeof transform === "function") plugin.transform = marked(transform);
+    else if (transform) transform.handler = marked(transform.handler);
+  }
+
   #topicOf(name: string | undefined): string | undefined {
     return this.general ? undefined : name;
   }
 
   async #serve(topic: string, action: () => Promise<unknown>): Promise<unknown> {
     try {
-      return await this.within(topic, action);
+      return await this.#topic.run(topic, action);
     } catch (error) {
       this.#tracer.failed(topic);
       throw error;

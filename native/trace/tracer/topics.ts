@@ -8,6 +8,7 @@ export const IGNORED = "\0";
 const rounds = new Map<string, number>();
 let ownCode: RegExp | undefined;
 let sorter: Sorter | undefined;
+let disowns: ((caller: string) => boolean) | undefined;
 let forced: { readonly topic: string | undefined } | undefined;
 
 export function setRunnersCode(pattern: string): void {
@@ -18,7 +19,8 @@ export function isRunnersCode(file: string): boolean {
   return ownCode?.test(file) === true;
 }
 
-export function sortWith(given: Sorter): void {
+export function sortWith(given: Sorter, givenDisowns?: (caller: string) => boolean): void {
+  disowns = givenDisowns;
   sorter = given;
 }
 
@@ -27,6 +29,7 @@ export function topicOf(path: string): string | undefined {
   const topic = sorter?.(path);
   if (topic === undefined) return undefined;
   const caller = outsideCaller();
+  if (disowns?.(caller)) return undefined;
   // With no caller it is a later step of Node's own, such as `realpath` takes, in a call that was sorted before.
   return isRunnersCode(caller) || (caller === "" && topic !== null) ? (topic ?? IGNORED) : undefined;
 }
