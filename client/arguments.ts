@@ -103,6 +103,10 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
       const allCases = reporter === "json" || reporter === "junit";
       return { name, ...runOptionsOf(words), ...filters, ...wishes, allCases };
     }
+    case "watch": {
+      const switches = { bail: values.has("bail"), poll: values.has("poll"), allCases: json };
+      return { name, ...runOptionsOf(words), namePattern: patternOf(words), ...switches };
+    }
     case "affected":
       return { name, ...scopeOf(words) };
     case "why":

@@ -13,6 +13,7 @@ import {
   requestLimitBytes,
 } from "../daemon/protocol/messages.ts";
 import type { Progress } from "../daemon/protocol/reports.ts";
+import type { Control } from "../daemon/protocol/requests.ts";
 import { foreignFolderMessage, makePrivate } from "../daemon/protocol/state-folder.ts";
 import { CommandError } from "./command-error.ts";
 import type { Interruption } from "./interruption.ts";
@@ -28,6 +29,8 @@ export type Ending =
 export interface Listeners {
   readonly interruption: Interruption;
   readonly onProgress: (progress: Progress) => void;
+  /** Gets the way to steer a watch, for each connection that is tried. */
+  readonly onLine?: (send: (control: Control) => void) => void;
 }
 
 // ws does the framing, but its `WebSocket` class would load HTTP, TLS and crypto for a handshake that guards against
@@ -40,7 +43,11 @@ const binaryOpcode: number = 2;
 /** For `status` and `stop`. A command may rightly stay silent for longer. */
 const replyLimitMs: number = 20_000;
 
-export function exchange(path: string, request: Request, { interruption, onProgress }: Listeners): Promise<Ending> {
+export function exchange(
+  path: string,
+  request: Request,
+  { interruption, onProgress, onLine }: Listeners,
+): Promise<Ending> {
   if (interruption.hasCome) return Promise.resolve({ kind: "cancelled" });
   if (!isPrivate(path)) return Promise.resolve({ kind: "absent" });
   const opening = Buffer.concat([Buffer.from(upgrade), frame(request)]);
@@ -79,6 +86,7 @@ export function exchange(path: string, request: Request, { interruption, onProgr
       socket.setTimeout(replyLimitMs, () => end(new CommandError("daemon-unresponsive", message)));
     }
     socket.write(opening);
+    onLine?.((control) => void socket.write(frame({ kind: "control", control })));
   });
 }
 

@@ -17,6 +17,7 @@ export const flags = {
   script: { value: "NAME", help: "The package.json script that defines the suite (default: test)" },
   "no-steps": { help: "Leave out the script's other steps, such as pretest or a linter" },
   reporter: { value: "human|json|junit|github", help: "The form of the output" },
+  poll: { help: "Look at the disk at intervals, for a mount that sends no events" },
   sample: { value: "N", help: "Run only this many of the skipped files" },
   seed: { value: "N", help: "The seed for the random choices" },
   shadow: { help: "Also compare with the project's own script" },
@@ -41,13 +42,29 @@ export interface CommandSyntax {
   readonly hasRunner?: true;
 }
 
-export type CommandName = "test" | "affected" | "why" | "audit" | "doctor" | "selftest" | "query" | "daemon" | "cache";
+export type CommandName =
+  | "test"
+  | "watch"
+  | "affected"
+  | "why"
+  | "audit"
+  | "doctor"
+  | "selftest"
+  | "query"
+  | "daemon"
+  | "cache";
 
 export const commands: Readonly<Record<CommandName, CommandSyntax>> = {
   test: {
     operands: "[PATH…]",
     help: "Run every test file, or those given, and record verdicts",
     flags: ["affected", "name", "bail", "update", "coverage", "jobs", "timeout", "script", "no-steps", "reporter"],
+    hasRunner: true,
+  },
+  watch: {
+    operands: "[PATH…]",
+    help: "Run what is affected after each change",
+    flags: ["name", "bail", "jobs", "timeout", "script", "no-steps", "poll"],
     hasRunner: true,
   },
   affected: {

@@ -64,6 +64,11 @@ async function run({ action, root: givenRoot, noDaemon }: Invocation): Promise<R
   if (action.kind === "daemon")
     return (await import("./housekeeping.ts")).daemonCommand(action.verb, target, listeners);
   const caller = { ...currentCaller(folder), namesRoot: givenRoot !== undefined };
+  if (action.command.name === "watch") {
+    const { runWatch } = await import("./watch/command.ts");
+    await runWatch({ command: action.command, target, caller, interruption, json, stdout, stderr });
+    process.exit(0);
+  }
   return runProjectCommand(action.command, target, caller);
 }
 

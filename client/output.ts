@@ -18,6 +18,11 @@ export class Output {
     return this.#terminal && process.env.TERM !== "dumb" ? this.#terminal.columns || 80 : undefined;
   }
 
+  /** Its reader has gone. */
+  get isClosed(): boolean {
+    return this.#isClosed;
+  }
+
   get hasColour(): boolean {
     return this.columns !== undefined && !process.env.NO_COLOR;
   }

@@ -24,8 +24,14 @@ export async function ask(
   const { log } = stateFiles(target.stateFolder);
   let deaths = 0;
   let removeStore = false;
-  for (let attempt = 0; attempt < attemptLimit; attempt++) {
-    const ending = await askOnce(target, requestFor(buildIdentity()), removeStore, listeners);
+  let attempts = 0;
+  // A watch outlives any number of daemons, so long as each does some good.
+  const onProgress: Listeners["onProgress"] = (progress) => {
+    if (progress.kind === "round-end" || progress.kind === "idle") deaths = attempts = 0;
+    listeners.onProgress(progress);
+  };
+  while ((attempts += 1) <= attemptLimit) {
+    const ending = await askOnce(target, requestFor(buildIdentity()), removeStore, { ...listeners, onProgress });
     if (ending.kind === "report" || ending.kind === "status") return ending;
     if (ending.kind === "cancelled" || listeners.interruption.hasCome) throw new Interrupted();
     if (ending.kind === "failure") throw new CommandError(ending.id, ending.message);

@@ -3,6 +3,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { closeSync, constants, type Dirent, fstatSync, openSync, readdirSync, readSync, type Stats } from "node:fs";
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Binding, type Database, type Digest, digestOf, provide } from "../compiler-db/engine/index.ts";
 import { content, entry, listing, root, text } from "../compiler-db/queries/disk.ts";
 import type { Content, Entry, Listing, RootPath } from "../compiler-db/queries/disk.ts";
@@ -25,6 +26,8 @@ interface FileGuard extends Guard {
   hasText: boolean;
   /** Since when every look has found nothing there. */
   absentSinceMs: number;
+  /** What the first reading, or else the latest refresh, found. */
+  content: Content;
 }
 
 /** Guards a folder's `listing`, and the `entry` of each name in it. */
@@ -56,6 +59,8 @@ const chunk: Buffer = Buffer.allocUnsafe(2 ** 20);
 
 export class Disk {
   readonly bindings: readonly Binding[];
+  /** Each hears of every known file whose content a refresh finds changed. */
+  readonly editListeners: Set<(path: RootPath) => void> = new Set();
   readonly #root: string;
   readonly #files = new Map<RootPath, FileGuard>();
   /** By absolute path, each after its parent. */
@@ -78,6 +83,15 @@ export class Disk {
     let count = this.#files.size;
     for (const { entries, listings } of this.#folders.values()) count += entries.size + listings.size;
     return count;
+  }
+
+  /** Absolute, each with whether all the names in it matter. */
+  *known(): Iterable<readonly [path: string, isListed: boolean]> {
+    for (const { absolute } of this.#files.values()) yield [absolute, false];
+    for (const { absolute, entries, listings } of this.#folders.values()) {
+      yield [absolute, listings.size > 0];
+      for (const path of entries) yield [toAbsolute(this.#root, path), false];
+    }
   }
 
   /** Sets every input whose stamp no longer proves it. The database ignores those that turn out equal. */
@@ -126,7 +140,8 @@ export class Disk {
     const { stamp, isSettled } = reading;
     let file = this.#files.get(path);
     if (!file) {
-      file = { path, absolute, stamp, isTrusted: true, hasContent: false, hasText: false, absentSinceMs: Infinity };
+      const unused = { hasContent: false, hasText: false, absentSinceMs: Infinity };
+      file = { path, absolute, stamp, isTrusted: true, content: reading.content, ...unused };
       this.#files.set(path, file);
     }
     // The database may hold a value from an earlier reading, so only a refresh replaces a stamp.
@@ -153,6 +168,9 @@ export class Disk {
     }
     if (file.hasContent) database.set(content, file.path, reading.content);
     if (file.hasText) database.set(text, file.path, textOf(reading));
+    if (!isDeepStrictEqual(file.content, reading.content))
+      for (const listener of this.editListeners) listener(file.path);
+    file.content = reading.content;
     file.stamp = reading.stamp;
     file.isTrusted = reading.isSettled;
     noteAbsence(file, reading);

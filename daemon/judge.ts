@@ -26,8 +26,7 @@ export async function runTests(
   options: JudgeOptions,
 ): Promise<Attempt> {
   if (isFiltered(suite, options)) return attempt(request, suite, tests, options, "none");
-  const { precision } = suite.config;
-  const coverage = typeof precision !== "string" || precision === "function";
+  const coverage = takesCoverage(suite);
   const first = await attempt(request, suite, tests, options, coverage ? "functions" : "modules");
   const { outcomes } = first;
   if (coverage && outcomes.some(({ status }) => status === "timeout"))
@@ -37,6 +36,10 @@ export async function runTests(
   );
   const mayBeProxy = !options.lease && texts.some((text) => CLONE_ERROR.test(text));
   return mayBeProxy ? attempt(request, suite, tests, options, "none") : first;
+}
+
+export function takesCoverage({ config: { precision } }: OpenSuite): boolean {
+  return typeof precision !== "string" || precision === "function";
 }
 
 /** Such a run is no verdict. */

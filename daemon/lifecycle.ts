@@ -1,5 +1,6 @@
 // Decides when a daemon ends, and ends it in order: requests, then the project and store, then the process.
 
+import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import type { Logger } from "pino";
 import { Failure } from "../native/failure.ts";
@@ -21,6 +22,7 @@ export class Lifecycle {
   readonly #log: Logger;
   readonly #close: (health: Health) => Promise<void>;
   readonly #requests: Set<AbortController> = new Set();
+  readonly #leaving: AbortController = new AbortController();
   #phase: Phase = "serving";
   #health: Health = "sound";
   /** A private daemon has none. */
@@ -30,10 +32,15 @@ export class Lifecycle {
   constructor(log: Logger, close: (health: Health) => Promise<void>) {
     this.#log = log;
     this.#close = close;
+    setMaxListeners(0, this.#leaving.signal);
   }
 
   get isServing(): boolean {
     return this.#phase === "serving";
+  }
+
+  get leaving(): AbortSignal {
+    return this.#leaving.signal;
   }
 
   get requests(): number {
@@ -76,6 +83,7 @@ export class Lifecycle {
     if (this.#phase !== "serving") return;
     this.#phase = "draining";
     this.#log.info({ cause }, "leaving");
+    this.#leaving.abort();
     this.#closeIfDrained();
   }
 

@@ -12,8 +12,10 @@ import { why } from "./commands/why.ts";
 import { Housekeeping } from "./housekeeping.ts";
 import { type Plan, readPlan } from "./plan.ts";
 import type { Progress, Reports } from "./protocol/reports.ts";
-import type { Caller, ProjectCommand, Scope } from "./protocol/requests.ts";
+import type { Caller, ProjectCommand, Scope, WatchCommand } from "./protocol/requests.ts";
+import type { Line } from "./server.ts";
 import type { Request } from "./suite.ts";
+import { watch, type Watched } from "./watch/watch.ts";
 import { WorkAhead } from "./work-ahead.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -38,30 +40,20 @@ export class Project {
   #runs: Promise<unknown> = Promise.resolve();
   #runCount = 0;
   #requestCount = 0;
+  #watchCount = 0;
 
   constructor(options: ProjectOptions) {
     this.#workspace = new Workspace(options);
     this.#housekeeping = new Housekeeping(this.#workspace, options.store);
-    this.#ahead = new WorkAhead(this.#workspace, options.log, () => this.#requestCount === 0);
+    this.#ahead = new WorkAhead(this.#workspace, options.log, () => this.#requestCount + this.#watchCount === 0);
     this.#log = options.log;
   }
 
-  async handle(command: ProjectCommand, caller: Caller, emit: Emit, signal: AbortSignal): Promise<Report> {
-    const counts = { executed: 0, reused: 0, "cut-off": 0 };
-    const unsubscribe = this.#workspace.database.subscribe(({ kind }) => void (counts[kind] += 1));
-    const perform = (): Promise<Report> => this.#perform(command, caller, emit, signal);
+  handle(command: ProjectCommand, caller: Caller, emit: Emit, signal: AbortSignal, line: Line): Promise<Report> {
+    if (command.name === "watch") return this.#watch(command, caller, emit, signal, line);
     const isRun = command.name === "test" || command.name === "audit" || command.name === "cache-clear";
-    this.#requestCount += 1;
-    this.#workspace.mayRunUserCode = true;
-    try {
-      return await (isRun ? this.#inTurn(perform, emit, signal) : perform());
-    } finally {
-      unsubscribe();
-      this.#requestCount -= 1;
-      this.#workspace.mayRunUserCode = this.#requestCount > 0;
-      this.#log.info({ command: command.name, queries: counts }, "queries");
-      if (this.#requestCount === 0) await this.#housekeeping.tidy();
-    }
+    const request = this.#requestFor("paths" in command ? command : WHOLE_SUITE, caller, signal, {});
+    return this.#atWork(command.name, isRun ? emit : undefined, signal, () => this.#perform(command, request, emit));
   }
 
   async close(): Promise<void> {
@@ -69,25 +61,59 @@ export class Project {
     await this.#workspace.close();
   }
 
-  async #perform(command: ProjectCommand, caller: Caller, emit: Emit, signal: AbortSignal): Promise<Report> {
-    const workspace = this.#workspace;
-    if (command.name === "cache-status") return this.#housekeeping.status();
-    if (command.name === "cache-clear") return this.#housekeeping.clear();
+  async #watch(command: WatchCommand, caller: Caller, emit: Emit, signal: AbortSignal, line: Line): Promise<Report> {
+    const work: Watched["work"] = (kind, own, extras, body) =>
+      this.#atWork(`watch ${kind}`, kind === "run" ? emit : undefined, own, () =>
+        body(this.#requestFor(command, caller, own, extras)),
+      );
+    this.#watchCount += 1;
+    try {
+      return await watch({ workspace: this.#workspace, emit, work }, command, signal, line);
+    } finally {
+      this.#watchCount -= 1;
+    }
+  }
 
-    const scope = "paths" in command ? command : WHOLE_SUITE;
+  /** With `emit` it is a run, and waits for its turn. */
+  async #atWork<T>(label: string, emit: Emit | undefined, signal: AbortSignal, perform: () => Promise<T>): Promise<T> {
+    const counts = { executed: 0, reused: 0, "cut-off": 0 };
+    const unsubscribe = this.#workspace.database.subscribe(({ kind }) => void (counts[kind] += 1));
+    this.#requestCount += 1;
+    this.#workspace.mayRunUserCode = true;
+    try {
+      return await (emit ? this.#inTurn(perform, emit, signal) : perform());
+    } finally {
+      unsubscribe();
+      this.#requestCount -= 1;
+      this.#workspace.mayRunUserCode = this.#requestCount > 0;
+      this.#log.info({ command: label, queries: counts }, "queries");
+      if (this.#requestCount === 0) await this.#housekeeping.tidy();
+    }
+  }
+
+  #requestFor(scope: Scope, caller: Caller, signal: AbortSignal, extras: Pick<Request, "accepts" | "onOpen">): Request {
+    const workspace = this.#workspace;
     let plan: Plan | undefined;
-    // Read on first use: the static queries answer for a project whose script Dever cannot follow.
-    const request: Request = {
+    return {
       workspace,
       caller,
       scope,
       signal,
       onOpen: (suite) => this.#ahead.remember(suite),
+      ...extras,
+      // Read on first use: the static queries answer for a project whose script Dever cannot follow.
       get plan(): Plan {
         return (plan ??= readPlan(workspace, scope.script, caller));
       },
     };
+  }
+
+  async #perform(command: Exclude<ProjectCommand, WatchCommand>, request: Request, emit: Emit): Promise<Report> {
     switch (command.name) {
+      case "cache-status":
+        return this.#housekeeping.status();
+      case "cache-clear":
+        return this.#housekeeping.clear();
       case "test":
         return test(request, command, emit);
       case "affected":
@@ -106,7 +132,7 @@ export class Project {
   }
 
   /** Two runs at once would share ports and files that the suite takes for its own. */
-  #inTurn(perform: () => Promise<Report>, emit: Emit, signal: AbortSignal): Promise<Report> {
+  #inTurn<T>(perform: () => Promise<T>, emit: Emit, signal: AbortSignal): Promise<T> {
     if (this.#runCount > 0) emit({ kind: "waiting", message: "waiting for another run in this project" });
     this.#runCount += 1;
     return new Promise((resolve, reject) => {

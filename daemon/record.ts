@@ -23,14 +23,13 @@ interface Judged {
 
 const CUT_SHORT: Partial<Record<Outcome["status"], string>> = { timeout: "timed out", killed: "was killed" };
 
-/** Gives the files that are flaky. */
 export async function recordVerdicts(
   { workspace, signal }: Request,
   suite: OpenSuite,
   tests: readonly RootPath[],
   { outcomes, threads }: Attempt,
   contradiction: Contradiction,
-): Promise<RootPath[]> {
+): Promise<{ readonly flaky: readonly RootPath[]; readonly moved: readonly RootPath[] }> {
   const { config, setup } = suite;
   const judge = async (context: Context, test: RootPath): Promise<Judged> => {
     const key = selectionKey(suite, test);
@@ -52,10 +51,11 @@ export async function recordVerdicts(
   const ended = new Set(outcomes.flatMap(({ status }) => CUT_SHORT[status] ?? []));
   const footprint = { ...observed, untracked: [...ended, ...observed.untracked] };
   const policy = { contradiction, expiryDays: config.expiryDays };
-  return judged.flatMap((each, index) => {
+  const flaky = judged.flatMap((each, index) => {
     const outcome = outcomes[index];
     return outcome && record(workspace, each, outcome, footprint, policy) ? [each.test] : [];
   });
+  return { flaky, moved: footprint.moved };
 }
 
 function record(
@@ -71,7 +71,7 @@ function record(
     (verdict) => verdict.untracked.length === 0 && isFresh(verdict, recordedAtMs, expiryDays),
   );
   // A timeout says as much of the machine as of the test, and inputs that moved were not the same inputs.
-  const comparable = ending !== "timeout" && !moved;
+  const comparable = ending !== "timeout" && moved.length === 0;
   const contradicts = comparable && holding.some(({ status }) => status !== (passed ? "passed" : "failed"));
   const flaky = passed ? contradicts || retried === true : contradicts && contradiction === "flaky";
   const superseded = new Set(unchanged.map(digestOf));

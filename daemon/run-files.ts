@@ -5,7 +5,7 @@ import type { RootPath } from "../compiler-db/queries/disk.ts";
 import type { Reason } from "../compiler-db/queries/reasons.ts";
 import type { Outcome, Wishes } from "../native/runners/runner.ts";
 import { declaredForAll } from "./declared.ts";
-import { Lease } from "./hosts/lease.ts";
+import { type Attempt, Lease } from "./hosts/lease.ts";
 import { isFiltered, runTests } from "./judge.ts";
 import { placeProblems } from "./place-problems.ts";
 import type { FileResult, Progress } from "./protocol/reports.ts";
@@ -25,6 +25,19 @@ export interface RunSettings extends Wishes {
   readonly bail: boolean;
   readonly contradiction: Contradiction;
   readonly emit: (progress: Progress) => void;
+  readonly steering?: Steering | undefined;
+}
+
+const WITH_ITS_UNIT: Reason = { kind: "unit", message: "it shares a process with a file that runs" };
+
+/** Lets a watch follow a run, and cut short the parts of it that a save has outdated. */
+export interface Steering {
+  /** Once it aborts, no other file starts. */
+  readonly drained: AbortSignal;
+  /** Gives what cancels these files alone. */
+  start(tests: readonly RootPath[]): AbortSignal;
+  end(tests: readonly RootPath[], attempt: Attempt | undefined): void;
+  recorded(tests: readonly RootPath[], moved: readonly RootPath[]): void;
 }
 
 export async function runFiles(
@@ -33,7 +46,7 @@ export async function runFiles(
   chosen: readonly Chosen[],
   settings: RunSettings,
 ): Promise<FileResult[]> {
-  const { emit, namePattern, update } = settings;
+  const { emit, namePattern, update, steering } = settings;
   const stop = new AbortController();
   const signal = AbortSignal.any([request.signal, stop.signal]);
   setMaxListeners(0, signal);
@@ -46,18 +59,25 @@ export async function runFiles(
   let recording: Promise<void> = Promise.resolve();
 
   const run = async (tests: readonly RootPath[], slot: number): Promise<void> => {
-    for (const path of tests) emit({ kind: "file-start", path });
-    const attempt = await runTests(request, suite, tests, { namePattern, update, slot, signal, lease }).catch(
+    const reasonOf = (test: RootPath): Reason => reasons.get(test) ?? WITH_ITS_UNIT;
+    for (const path of tests) emit({ kind: "file-start", path, reason: reasonOf(path) });
+    const own = steering ? AbortSignal.any([signal, steering.start(tests)]) : signal;
+    const attempt = await runTests(request, suite, tests, { namePattern, update, slot, signal: own, lease }).catch(
       (error: unknown) => {
-        if (!signal.aborted) throw error;
+        if (!own.aborted) throw error;
+        return undefined;
       },
     );
+    steering?.end(tests, attempt);
     for (const [index, path] of tests.entries()) {
-      const [outcome, reason] = [attempt?.outcomes[index], reasons.get(path)];
-      emit({ kind: "file-end", path, status: outcome ? statusOf(outcome) : "not-run" });
+      const outcome = attempt?.outcomes[index];
       if (outcome?.unites !== undefined && !suite.unit) throw new MustUnite([path, outcome.unites]);
-      if (outcome && reason) results.set(path, resultOf(path, reason, outcome));
       if (outcome && outcome.status !== "passed" && settings.bail) stop.abort();
+      const problems =
+        outcome && outcome.status !== "passed" ? await placeProblems(request, path, outcome.problems) : [];
+      const result = outcome ? resultOf(path, reasonOf(path), { ...outcome, problems }) : notRun(path, reasonOf(path));
+      results.set(path, result);
+      emit({ kind: "file-end", path, status: result.status, result: { ...result, cases: [] } });
     }
     if (!attempt || isFiltered(suite, settings) || attempt.outcomes.some(({ filtered }) => filtered)) return;
     // Waiting for the verdict before this one bounds the logs in memory.
@@ -65,7 +85,9 @@ export async function runFiles(
     recording = earlier.then(async () => {
       // The turn lets the next file start first.
       await new Promise(setImmediate);
-      for (const test of await recordVerdicts(request, suite, tests, attempt, settings.contradiction)) {
+      const { flaky, moved } = await recordVerdicts(request, suite, tests, attempt, settings.contradiction);
+      steering?.recorded(tests, moved);
+      for (const test of flaky) {
         const result = results.get(test);
         if (result) results.set(test, { ...result, flaky: true });
       }
@@ -81,15 +103,11 @@ export async function runFiles(
   try {
     // A unit uses as many workers as its runner allows, so nothing runs beside it.
     if (together.length > 0) await run(together, 1);
-    await schedule(work, settings.jobs ?? suite.jobs, signal);
+    await schedule(work, settings.jobs ?? suite.jobs, steering ? AbortSignal.any([signal, steering.drained]) : signal);
   } finally {
     await recording.finally(() => lease?.release());
   }
   request.signal.throwIfAborted();
-  for (const [test, result] of results) {
-    if (result.problems)
-      results.set(test, { ...result, problems: await placeProblems(request, test, result.problems) });
-  }
   return chosen.map(({ test, reason }) => results.get(test) ?? notRun(test, reason));
 }
 

@@ -27,6 +27,8 @@ export interface ScriptSettings {
   readonly emit: (progress: Progress) => void;
   /** Gives a result for each of the suite's tests. */
   readonly runSuite: (suite: OpenSuite) => Promise<FileResult[]>;
+  /** Once it aborts, the next stage throws its reason. */
+  readonly drained?: AbortSignal | undefined;
   /** For a suite that runs by its runner's own command. With `coverage`, each does. */
   readonly whole?: WholeWishes;
 }
@@ -79,6 +81,7 @@ async function walkSuite(walk: Walk, suitePlan: SuitePlan, isReached: boolean): 
   const passed: boolean[] = [];
   let ok = isReached;
   for (const stage of suitePlan.stages) {
+    walk.settings.drained?.throwIfAborted();
     if (stage.kind === "skipped") {
       walk.steps.push({ label: labelIn(suitePlan, stage.label), status: "not-run", detail: stage.why });
       passed.push(true);

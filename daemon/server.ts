@@ -17,7 +17,14 @@ import {
   requestLimitBytes,
 } from "./protocol/messages.ts";
 import type { Progress, Reports } from "./protocol/reports.ts";
-import type { Caller, ProjectCommand } from "./protocol/requests.ts";
+import type { Caller, Control, ProjectCommand } from "./protocol/requests.ts";
+
+/** What a command that lasts needs to hear after its start. */
+export interface Line {
+  /** Aborts when the daemon waits for its commands to end. */
+  readonly leaving: AbortSignal;
+  onControl?: (control: Control) => void;
+}
 
 export interface CommandHandler {
   handle(
@@ -25,6 +32,7 @@ export interface CommandHandler {
     caller: Caller,
     emit: (progress: Progress) => void,
     signal: AbortSignal,
+    line: Line,
   ): Promise<Reports[keyof Reports]>;
 }
 
@@ -49,6 +57,7 @@ export function createServer(daemon: Daemon): Server {
 
 function accept(daemon: Daemon, connection: WebSocket): void {
   const controller = new AbortController();
+  const line: Line = { leaving: daemon.lifecycle.leaving };
   let hasRequest = false;
   const abortOnClose = (): void => controller.abort();
   connection.on("close", abortOnClose);
@@ -65,14 +74,22 @@ function accept(daemon: Daemon, connection: WebSocket): void {
     }
     if (message.kind === "cancel") {
       controller.abort();
+    } else if (message.kind === "control") {
+      line.onControl?.(message.control);
     } else if (!hasRequest) {
       hasRequest = true;
-      dispatch(daemon, connection, message, controller);
+      dispatch(daemon, connection, message, controller, line);
     }
   });
 }
 
-function dispatch(daemon: Daemon, connection: WebSocket, request: Request, controller: AbortController): void {
+function dispatch(
+  daemon: Daemon,
+  connection: WebSocket,
+  request: Request,
+  controller: AbortController,
+  line: Line,
+): void {
   const { lifecycle, facts } = daemon;
   const { requests } = lifecycle;
   const isBound = request.kind !== "stop" && request.identity !== undefined;
@@ -86,7 +103,7 @@ function dispatch(daemon: Daemon, connection: WebSocket, request: Request, contr
     const status = { ...facts, rssBytes: process.memoryUsage.rss(), uptimeMs, requests };
     connection.send(encodeMessage({ kind: "status", status }));
   } else {
-    void lifecycle.during(controller, () => runCommand(daemon, connection, request, controller.signal));
+    void lifecycle.during(controller, () => runCommand(daemon, connection, request, controller.signal, line));
   }
 }
 
@@ -95,6 +112,7 @@ async function runCommand(
   connection: WebSocket,
   { command, caller }: Extract<Request, { kind: "command" }>,
   signal: AbortSignal,
+  line: Line,
 ): Promise<void> {
   const startMs = performance.now();
   const emit = (progress: Progress): void => {
@@ -104,7 +122,7 @@ async function runCommand(
   let bytes: Buffer;
   try {
     daemon.log.conceal(caller.environment);
-    answer = reportAnswer(await daemon.project.handle(command, caller, emit, signal));
+    answer = reportAnswer(await daemon.project.handle(command, caller, emit, signal, line));
     bytes = encodeMessage(answer);
     if (bytes.length > answerLimitBytes) {
       throw new Failure("answer-too-large", `The answer is over ${answerLimitBytes >> 20} MiB. Name fewer files.`);

@@ -24,6 +24,8 @@ export interface Request {
   readonly caller: Caller;
   readonly scope: Scope;
   readonly signal: AbortSignal;
+  /** Narrows the scope further. */
+  readonly accepts?: ((test: RootPath) => boolean) | undefined;
   readonly onOpen?: (suite: OpenSuite) => void;
 }
 
@@ -106,7 +108,8 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
   const listing: SuiteListing = cannotShare ? { kind: "whole", why: NOT_ISOLATED } : listed;
   const files = listing.kind === "files" ? listing : undefined;
   const wanted = wantedPaths(request);
-  const isWanted = (test: RootPath): boolean => wanted.length === 0 || wanted.some((path) => covers(path, test));
+  const isWanted = (test: RootPath): boolean =>
+    (wanted.length === 0 || wanted.some((path) => covers(path, test))) && (request.accepts?.(test) ?? true);
   const options = { isolate, found: uniter, isWanted };
   const unit =
     files?.sharing && (await workspace.database.read((context) => findUnit(context, files, options), { signal }));
@@ -194,6 +197,7 @@ export function shellFor(
 
 /** Refuses a command whose suites have no test, or none at a path that it was given. */
 export function requireTests(request: Request, found: readonly RootPath[]): void {
+  if (request.accepts) return;
   const stray = request.scope.paths.find((path) => !found.some((test) => covers(givenPath(request, path), test)));
   if (stray !== undefined) {
     throw new Failure(

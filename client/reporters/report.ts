@@ -7,6 +7,7 @@ type Reporters = { readonly [Name in keyof Reports]: (report: Reports[Name], sty
 
 const reporters: Reporters = {
   test: async (report, style) => (await import("./test.ts")).testLines(report, style),
+  watch: async () => [],
   affected: async (report) => (await import("./selection.ts")).affectedLines(report),
   why: async (report) => (await import("./selection.ts")).whyLines(report),
   audit: async (report, style) => (await import("./checks.ts")).auditLines(report, style),

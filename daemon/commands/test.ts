@@ -2,7 +2,7 @@
 
 import type { FileResult, Progress, TestReport } from "../protocol/reports.ts";
 import type { TestCommand } from "../protocol/requests.ts";
-import { type Chosen, runFiles } from "../run-files.ts";
+import { type Chosen, runFiles, type Steering } from "../run-files.ts";
 import { runScript } from "../run-script.ts";
 import { decideAll, type OpenSuite, type Request } from "../suite.ts";
 
@@ -12,6 +12,7 @@ export async function test(
   request: Request,
   command: TestCommand,
   emit: (progress: Progress) => void,
+  steering?: Steering,
 ): Promise<TestReport> {
   const { steps, bail, jobs, namePattern, update, coverage, allCases } = command;
   const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {
@@ -29,10 +30,25 @@ export async function test(
     emit({ kind: "plan", running: chosen.length, unaffected: reused.length });
     return [
       ...reused,
-      ...(await runFiles(request, suite, chosen, { jobs, namePattern, update, bail, emit, contradiction: "flaky" })),
+      ...(await runFiles(request, suite, chosen, {
+        jobs,
+        namePattern,
+        update,
+        bail,
+        emit,
+        steering,
+        contradiction: "flaky",
+      })),
     ];
   };
-  const report = await runScript(request, { steps, bail, emit, runSuite, whole: { namePattern, update, coverage } });
+  const report = await runScript(request, {
+    steps,
+    bail,
+    emit,
+    runSuite,
+    drained: steering?.drained,
+    whole: { namePattern, update, coverage },
+  });
   const ran = report.files.filter(({ cached }) => !cached);
   const matched = ran.some(({ cases }) => cases.some(({ status }) => status !== "skipped"));
   if (namePattern === undefined || matched || ran.length === 0 || !report.ok) return report;

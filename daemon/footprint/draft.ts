@@ -20,8 +20,8 @@ export interface Footprint {
   readonly parts: ReadonlyMap<Digest, Part>;
   readonly untracked: readonly string[];
   readonly fallbacks: readonly Fallback[];
-  /** An input changed during the run, so its state now says nothing of what the run saw. */
-  readonly moved: boolean;
+  /** Inputs that changed during the run, so that their state now says nothing of what the run saw. */
+  readonly moved: readonly RootPath[];
   readonly size: number;
 }
 
@@ -38,7 +38,7 @@ export class Draft {
   readonly #modules: ModulePart[] = [];
   readonly #untracked = new Set<string>();
   readonly #fallbacks = new Map<RootPath, Fallback>();
-  #moved = false;
+  readonly #moved = new Set<RootPath>();
   #size = 0;
 
   constructor(root: string, context: Context) {
@@ -85,7 +85,7 @@ export class Draft {
   }
 
   addMoved(path: RootPath): void {
-    this.#moved = true;
+    this.#moved.add(path);
     this.addUntracked(`used ${path}, which changed while it ran`);
   }
 
@@ -99,7 +99,7 @@ export class Draft {
       parts: new Map([...modules.map(addressed), ...disk, ...caller.map(addressed)]),
       untracked: [...this.#untracked].slice(0, MAX_CAUSES),
       fallbacks: sorted(this.#fallbacks),
-      moved: this.#moved,
+      moved: [...this.#moved],
       size: this.#size,
     };
   }

@@ -10,6 +10,8 @@ const MAX_IDLE_HOSTS = 2;
 const IDLE_MS = 120_000;
 
 export class Hosts {
+  /** While this is above zero, idle hosts stay. */
+  keepers = 0;
   readonly #workspace: Workspace;
   /** The least recently used first. */
   readonly #warm = new Map<Digest, Session>();
@@ -56,7 +58,7 @@ export class Hosts {
     const idle = [...this.#warm.values()].filter((each) => this.#users.get(each) === 0);
     for (const each of idle.slice(0, -MAX_IDLE_HOSTS)) this.#retire(each);
     clearTimeout(this.#idle);
-    this.#idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
+    this.#idle = setTimeout(() => void (this.keepers > 0 ? this.#idle?.refresh() : this.stop()), IDLE_MS).unref();
     await this.#stopRetired();
   }
 

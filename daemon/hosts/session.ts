@@ -52,6 +52,10 @@ export class Session {
     });
   }
 
+  get hasAnswered(): boolean {
+    return this.#questions > 0;
+  }
+
   /** Its logs with the records of no topic, of a failed one, and of those that `wanted` chooses. */
   view(wanted: (topic: string) => boolean): Thread[] {
     const threads = this.#logs.read();
@@ -74,7 +78,7 @@ export class Session {
     const asked = this.setup.launch.host.tracing ? new Set<string>() : this.asked;
     const { parts, moved, hasEffects } = await observeHost(this.#workspace, context, this.view(wanted), asked);
     this.hasEffects ||= hasEffects;
-    if (moved) return false;
+    if (moved.length > 0) return false;
     this.#workspace.verdicts.addParts(parts);
     if (lasting) for (const digest of parts.keys()) this.#parts.add(digest);
     const answers = await Promise.all([...parts.keys()].map((digest) => context.get(diskChanges, digest)));

@@ -2,7 +2,7 @@
 
 import { Packr } from "msgpackr";
 import type { Progress, Reports } from "./reports.ts";
-import type { Caller, ProjectCommand } from "./requests.ts";
+import type { Caller, Control, ProjectCommand } from "./requests.ts";
 
 export const requestLimitBytes: number = 16 * 1024 * 1024;
 export const answerLimitBytes: number = 256 * 1024 * 1024;
@@ -14,7 +14,10 @@ export type Request =
   | { readonly kind: "status"; readonly identity?: string }
   | { readonly kind: "stop"; readonly running: "cancel" | "finish" };
 
-export type ClientMessage = Request | { readonly kind: "cancel" };
+export type ClientMessage =
+  | Request
+  | { readonly kind: "cancel" }
+  | { readonly kind: "control"; readonly control: Control };
 
 export interface DaemonStatus {
   readonly pid: number;
@@ -62,7 +65,8 @@ export function decodeDaemonMessage(bytes: Buffer): DaemonMessage {
 /** Throws unless the bytes hold a message. Its fields are trusted: only the daemon's own user can connect. */
 export function decodeClientMessage(bytes: Buffer): ClientMessage {
   const message: ClientMessage | null = packr.unpack(bytes);
-  if (!message || !["command", "status", "stop", "cancel"].includes(message.kind)) throw new Error("Unknown message");
+  if (!message || !["command", "status", "stop", "cancel", "control"].includes(message.kind))
+    throw new Error("Unknown message");
   return message;
 }
 

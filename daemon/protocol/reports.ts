@@ -160,6 +160,8 @@ export interface CacheReport {
 
 export interface Reports {
   readonly test: TestReport;
+  /** A watch ends by itself only when its daemon must make way. */
+  readonly watch: { readonly ok: true };
   readonly affected: AffectedReport;
   readonly why: WhyReport;
   readonly audit: AuditReport;
@@ -173,8 +175,34 @@ export interface Reports {
 /** Sent while a command works. A script with several runners sends one `plan` for each. */
 export type Progress =
   | { readonly kind: "plan"; readonly running: number; readonly unaffected: number }
-  | { readonly kind: "file-start"; readonly path: string }
-  | { readonly kind: "file-end"; readonly path: string; readonly status: FileResult["status"] }
+  | { readonly kind: "file-start"; readonly path: string; readonly reason: Reason }
+  | {
+      readonly kind: "file-end";
+      readonly path: string;
+      readonly status: FileResult["status"];
+      readonly result: FileResult;
+    }
   | { readonly kind: "step-start"; readonly label: string }
   | { readonly kind: "step-output"; readonly bytes: Uint8Array }
-  | { readonly kind: "waiting"; readonly message: string };
+  | { readonly kind: "waiting"; readonly message: string }
+  | RoundEvent;
+
+/** Of a watch. A `round-start` is followed by one of the three endings, and `idle` says that no other round is due. */
+export type RoundEvent =
+  | {
+      readonly kind: "round-start";
+      readonly round: number;
+      readonly files: "affected" | "all" | "failed" | "update";
+      /** What has changed since the round before, up to 20 paths. */
+      readonly changed: readonly string[];
+      readonly fileFilter?: string;
+      readonly namePattern?: string;
+    }
+  | { readonly kind: "round-end"; readonly round: number; readonly durationMs: number; readonly report: TestReport }
+  | { readonly kind: "round-superseded"; readonly round: number }
+  | {
+      readonly kind: "round-error";
+      readonly round: number;
+      readonly error: { readonly id: string; readonly message: string };
+    }
+  | { readonly kind: "idle" };

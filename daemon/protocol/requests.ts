@@ -38,6 +38,21 @@ export interface TestCommand extends RunOptions {
   readonly allCases: boolean;
 }
 
+export interface WatchCommand extends Omit<TestCommand, "name" | "affected" | "update" | "coverage"> {
+  readonly name: "watch";
+  /** Look at the disk at intervals, for a mount that sends no events. */
+  readonly poll: boolean;
+  /** Only the test files whose paths hold this text, in any letter case. */
+  readonly fileFilter?: string;
+}
+
+/** What a client can tell a watch. Each ends the round that is going, and starts another. */
+export type Control =
+  /** `update` is for the files that failed. */
+  | { readonly kind: "run"; readonly files: "affected" | "all" | "failed" | "update" }
+  /** Both filters take these values, and last. */
+  | { readonly kind: "filter"; readonly fileFilter?: string; readonly namePattern?: string };
+
 export interface AffectedCommand extends Scope {
   readonly name: "affected";
 }
@@ -76,6 +91,7 @@ export interface QueryCommand {
 /** The commands that are about the project, as opposed to the daemon. */
 export type ProjectCommand =
   | TestCommand
+  | WatchCommand
   | AffectedCommand
   | WhyCommand
   | AuditCommand

@@ -19,6 +19,8 @@ const IDLE_MS = 120_000;
 const NAMES_A_FILE: readonly string[] = ["NODE_EXTRA_CA_CERTS", "OPENSSL_CONF", "SSL_CERT_FILE"];
 
 export class Spares {
+  /** While this is above zero, spares wait however long it takes. */
+  keepers = 0;
   /** One for each slot of a run. */
   readonly #waiting = new Map<number, Spare>();
   #idle: NodeJS.Timeout | undefined;
@@ -39,7 +41,7 @@ export class Spares {
   prepare(slot: number, command: GroupCommand): void {
     if (this.#isClosed) return;
     clearTimeout(this.#idle);
-    this.#idle = setTimeout(() => this.#endAll(), IDLE_MS).unref();
+    this.#idle = setTimeout(() => (this.keepers > 0 ? this.#idle?.refresh() : this.#endAll()), IDLE_MS).unref();
     const [key, stamps, older] = [keyOf(command), stampsOf(command), this.#waiting.get(slot)];
     if (older?.key === key && older.stamps === stamps) return;
     older?.child.kill("SIGKILL");
@@ -65,7 +67,7 @@ export class Spares {
 }
 
 function start(command: GroupCommand): ChildProcess {
-  const child = startGroup(command, [command.onLine ? "pipe" : "ignore", "pipe"]);
+  const child = startGroup(command, ["pipe", "pipe"]);
   // A process that ends before it has read its release is judged by its exit.
   child.stdio?.[RELEASE_DESCRIPTOR]?.on("error", () => {});
   return child;

@@ -7,6 +7,7 @@ import type { NodeBinary } from "../process/node.ts";
 import type { Reaper } from "../process/reaper.ts";
 import type { Spares } from "../process/spares.ts";
 import type { RunnerTracing, TraceSettings } from "../trace/records.ts";
+import type { TestLaunch } from "./test-process.ts";
 
 export interface Runner {
   /** As in the configuration's `runner`. */
@@ -50,6 +51,8 @@ export interface RunnerSuite {
   readonly list?: (context: Context, included?: readonly RootPath[]) => Promise<SuiteListing>;
   /** Gives an outcome for each file. It gets several only where the listing has them share a process. */
   readonly run?: (tests: readonly RootPath[], options: RunOptions) => Promise<readonly Outcome[]>;
+  /** With `run`: how the process of such a file starts, so that one can be started ahead. */
+  readonly launchOf?: (test: RootPath) => TestLaunch;
   /** The runner's own command, for a run that Dever does not take apart. Throws a `Failure` for what it cannot do. */
   readonly wholeWords: (run: WholeRun) => readonly string[];
   /** Gives the suite that takes this one's place once a listing has brought `settings`. That one is listed in turn. */

@@ -1,23 +1,23 @@
 // Runs a script as a test's own Node process, under the tracer, in a spare where one will do.
 
 import { resolve } from "node:path";
-import { type Ending, type GroupOptions, runGroup } from "../process/group.ts";
+import { type Ending, type GroupCommand, type GroupOptions, runGroup } from "../process/group.ts";
 import { forbidsTracing, nodeOptionsInFiles, tracedEnvironment } from "../trace/records.ts";
 import type { RunOptions } from "./runner.ts";
 
-export interface TestProcess extends Pick<
-  GroupOptions,
-  "folder" | "environment" | "interrupts" | "onOutput" | "onLine"
-> {
+/** What is the same for every file. */
+export interface TestLaunch extends Pick<GroupOptions, "folder" | "environment"> {
   readonly node: string;
   readonly flags: readonly string[];
-  readonly words: readonly [script: string, ...words: string[]];
-  /** Those that differ from one file to the next. */
-  readonly variables: Readonly<Record<string, string>>;
   /** Node's own modules that a spare loads while it waits. */
   readonly builtins: readonly string[];
   /** As in `TraceSettings`. */
   readonly ownCode?: string;
+}
+
+export interface TestProcess extends TestLaunch, Pick<GroupOptions, "interrupts" | "onOutput" | "onLine"> {
+  readonly words: readonly [script: string, ...words: string[]];
+  readonly variables: Readonly<Record<string, string>>;
 }
 
 export type ProcessOptions = Pick<RunOptions, "trace" | "slot" | "signal"> &
@@ -29,25 +29,40 @@ const ACTS_AT_START =
   /--(env-file|inspect|trace-sigint|openssl-config|snapshot-blob|(cpu|heap)-prof|experimental-policy)/;
 
 export function runTestProcess(test: TestProcess, options: ProcessOptions): Promise<Ending> {
-  const { node, flags, words, folder, environment, variables, builtins, ownCode } = test;
+  const { words, folder, variables } = test;
   const { trace, slot, spares } = options;
-  const nodeOptions = environment.NODE_OPTIONS ?? nodeOptionsInFiles(flags, folder);
-  const allFlags = [...flags, nodeOptions ?? ""];
-  const settings = trace && !forbidsTracing(allFlags) ? { ...trace, ownCode } : undefined;
   const group: GroupOptions = {
     ...test,
     ...options,
-    file: node,
-    arguments: [...flags, ...words],
-    environment: { ...environment, ...variables, ...(settings && tracedEnvironment(nodeOptions, settings)) },
+    file: test.node,
+    arguments: [...test.flags, ...words],
+    environment: { ...test.environment, ...variables, ...tracedVariables(test, trace) },
     stdin: "pipe",
     ...(trace && { traceFolder: trace.folder }),
   };
-  if (!settings || !spares || allFlags.some((flag) => ACTS_AT_START.test(flag))) return runGroup(group);
-
+  const spare = spareFor(test, trace);
+  if (!trace || !spare || !spares) return runGroup(group);
   const [script, ...rest] = words;
-  const waiting = tracedEnvironment(nodeOptions, { ...settings, folder: "", spare: builtins });
-  const spare = { ...group, arguments: [...flags, settings.tracerPath], environment: { ...environment, ...waiting } };
-  const release = { folder: settings.folder, words: [resolve(folder, script), ...rest], variables } as const;
+  const release = { folder: trace.folder, words: [resolve(folder, script), ...rest], variables } as const;
   return runGroup(group, () => spares.release(slot, spare, release));
+}
+
+/** The command of a process that can wait for any file. */
+export function spareFor(launch: TestLaunch, trace: RunOptions["trace"]): GroupCommand | undefined {
+  const { node, flags, folder, environment, builtins } = launch;
+  if (!trace || [...flags, environment.NODE_OPTIONS ?? ""].some((flag) => ACTS_AT_START.test(flag))) return undefined;
+  const waiting = tracedVariables(launch, { ...trace, folder: "", spare: builtins });
+  const words = [...flags, trace.tracerPath];
+  return (
+    waiting && { file: node, arguments: words, folder, environment: { ...environment, ...waiting }, stdin: "pipe" }
+  );
+}
+
+function tracedVariables(
+  { flags, folder, environment, ownCode }: TestLaunch,
+  trace: RunOptions["trace"],
+): Record<string, string> | undefined {
+  const nodeOptions = environment.NODE_OPTIONS ?? nodeOptionsInFiles(flags, folder);
+  if (!trace || forbidsTracing([...flags, nodeOptions ?? ""])) return undefined;
+  return tracedEnvironment(nodeOptions, { ...trace, ownCode });
 }

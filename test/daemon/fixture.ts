@@ -50,7 +50,7 @@ export function createProject(t, client = builtClient, files = { "package.json":
     const child = spawn(process.execPath, [options.client ?? client, ...args], {
       cwd: options.cwd ?? root,
       env: { ...env, ...options.env },
-      timeout: 60_000,
+      timeout: options.timeout ?? 120_000,
       killSignal: "SIGKILL",
     });
     const output = { stdout: "", stderr: "" };

@@ -104,7 +104,7 @@ function listedSuite(
   const opened = { ...given, words: given.words.filter((_, index) => !specs.has(index)) };
   const { refine: _, ...rest } = suiteOf(opened, parallel);
   const suite = { ...rest, notices: writesReport ? ["The runner's report to a file is not written."] : [] };
-  if (!hasFixtures) return { ...suite, run: runnerOf(opened, parallel, tests) };
+  if (!hasFixtures) return { ...suite, ...runnerOf(opened, parallel, tests) };
   // The host runs the fixtures and starts the files, so what it reads counts for each. It must be another host than
   // the one that has searched for them.
   const tracing = { ownCode: OWN_CODE, workers: String.raw`/mocha-test\.cjs$`, shim: entryPath("mocha-shim.cjs") };
@@ -115,15 +115,18 @@ function listedSuite(
   };
 }
 
-function runnerOf(opened: Opened, parallel: boolean, tests: readonly string[]): NonNullable<RunnerSuite["run"]> {
+function runnerOf(opened: Opened, parallel: boolean, tests: readonly string[]): Pick<RunnerSuite, "run" | "launchOf"> {
   const { invocation, node, bin, words } = opened;
   const { root, folder, environment } = invocation;
   const flags = flagsOf(opened);
   const others = new Set(tests.map((test) => toAbsolute(root, test)));
-  const launch = { root, others, node: node.path, flags, folder, environment, ownCode: OWN_CODE };
-  return (batch, options) => {
-    const job = { bin, words, namePattern: options.namePattern, slot: options.slot, parallel, variables: undefined };
-    return runTestFiles({ ...launch, job, tests: batch.map((test) => toAbsolute(root, test)) }, options);
+  const launch = { root, others, node: node.path, flags, folder, environment, builtins: [], ownCode: OWN_CODE };
+  return {
+    launchOf: () => launch,
+    run(batch, options) {
+      const job = { bin, words, namePattern: options.namePattern, slot: options.slot, parallel, variables: undefined };
+      return runTestFiles({ ...launch, job, tests: batch.map((test) => toAbsolute(root, test)) }, options);
+    },
   };
 }
 

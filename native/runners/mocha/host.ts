@@ -84,7 +84,7 @@ function run({ root, tests, offer, namePattern }: HostRun): Promise<Outcome[]> {
   const { slot } = offer;
   const own = { bin, words, namePattern, slot, parallel, variables: fixtures?.changes };
   return runTestFiles(
-    { root, tests, others, job: own, node: process.execPath, flags, folder, environment },
+    { root, tests, others, job: own, node: process.execPath, flags, folder, environment, builtins: [] },
     // The tracer follows this process's children. The daemon keeps the time, and learns of each from its log.
     { trace: undefined, slot, signal: new AbortController().signal, reaper: { add() {}, remove() {} } },
   );

@@ -4,11 +4,11 @@ import { entryPath } from "../../process/entry.ts";
 import { Capture } from "../capture.ts";
 import { withoutOwnFrames } from "../place.ts";
 import type { Outcome } from "../runner.ts";
-import { type ProcessOptions, runTestProcess, type TestProcess } from "../test-process.ts";
+import { type ProcessOptions, runTestProcess, type TestLaunch } from "../test-process.ts";
 import { JOB_VARIABLE, type TestJob } from "./messages.ts";
 import { Results } from "./results.ts";
 
-export interface MochaProcess extends Pick<TestProcess, "node" | "flags" | "folder" | "environment" | "ownCode"> {
+export interface MochaProcess extends TestLaunch {
   readonly root: string;
   /** The suite's test files, absolute. */
   readonly others: ReadonlySet<string>;
@@ -30,7 +30,6 @@ export async function runTestFiles(given: MochaProcess, options: ProcessOptions)
         ...(job.parallel && { MOCHA_WORKER_ID: String(job.slot - 1) }),
         [JOB_VARIABLE]: JSON.stringify(job),
       },
-      builtins: [],
       onOutput: (stream, bytes) => output[stream].add(bytes),
       onLine: (line) => results.add(line),
     },

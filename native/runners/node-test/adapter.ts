@@ -8,6 +8,7 @@ import { toAbsolute } from "../../paths.ts";
 import { entryPath } from "../../process/entry.ts";
 import { findNode, isAtLeast, majorOf, type NodeBinary } from "../../process/node.ts";
 import type { Invocation, Problem, Runner, RunnerSuite } from "../runner.ts";
+import type { TestLaunch } from "../test-process.ts";
 import { type NodeArguments, parseArguments, whyWhole } from "./arguments.ts";
 import { isTypeScript, listTests } from "./listing.ts";
 import { runTestFile } from "./run.ts";
@@ -51,6 +52,13 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
   const withLoader = [...given.flags, `--import=${pathToFileURL(entryPath("typescript-loader.js")).href}`];
   const rules = { root, folder, paths: given.paths, takesGlobs, typescript: strips ? "runner" : "added" } as const;
   const hung = new Set<string>();
+  const launchOf = (test: string): TestLaunch => ({
+    node: node.path,
+    flags: needsLoader && isTypeScript(test) ? withLoader : given.flags,
+    folder,
+    environment: { ...environment, NODE_TEST_CONTEXT: "child-v8" },
+    builtins: ["node:test", "node:assert"],
+  });
 
   return {
     node,
@@ -75,17 +83,22 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
             jobs: positive(given.values.get("--test-concurrency")) ?? Math.max(availableParallelism() - 1, 1),
           }
         : { kind: "whole", why: whole },
+    launchOf,
     async run([test = ""], options) {
       const absolute = toAbsolute(root, test);
       const file = takesGlobs ? relative(folder, absolute).replace(/^-/, "./-") : absolute;
-      const isLoaded = needsLoader && isTypeScript(test);
-      const flags = [...(isLoaded ? withLoader : given.flags), ...updateFlags(node, options.update)];
+      const launch = launchOf(test);
+      const flags = [...launch.flags, ...updateFlags(node, options.update)];
       const variables: Record<string, string> =
         majorOf(node) >= 24 ? { NODE_TEST_WORKER_ID: String(options.slot) } : {};
-      const launch = { root, node: node.path, flags, file, folder, environment, variables };
-      const outcome = await runTestFile({ ...launch, locatesHang: hung.has(test) }, options);
+      const outcome = await runTestFile(
+        { ...launch, root, flags, file, variables, locatesHang: hung.has(test) },
+        options,
+      );
       if (outcome.status === "timeout") hung.add(test);
-      return [needsLoader && !isLoaded ? { ...outcome, problems: outcome.problems.map(withAdvice) } : outcome];
+      return [
+        needsLoader && !isTypeScript(test) ? { ...outcome, problems: outcome.problems.map(withAdvice) } : outcome,
+      ];
     },
     wholeWords({ coverage, update, namePattern, tests }) {
       const flags = [

@@ -4,19 +4,15 @@ import type { Ending } from "../../process/group.ts";
 import { Capture } from "../capture.ts";
 import { withoutOwnFrames } from "../place.ts";
 import type { Outcome, RunOptions } from "../runner.ts";
-import { runTestProcess } from "../test-process.ts";
+import { runTestProcess, type TestLaunch } from "../test-process.ts";
 import { problemOfFile } from "./file-problem.ts";
 import { FrameReader } from "./frames.ts";
 import { Results } from "./results.ts";
 
-export interface TestFile {
+export interface TestFile extends TestLaunch {
   readonly root: string;
-  readonly node: string;
-  readonly flags: readonly string[];
   /** The test file, spelled as the runner passes it. */
   readonly file: string;
-  readonly folder: string;
-  readonly environment: Readonly<Record<string, string>>;
   readonly variables: Readonly<Record<string, string>>;
   /** It has hung before, so Node is to print where it is when its time is up. */
   readonly locatesHang: boolean;
@@ -43,8 +39,6 @@ export async function runTestFile(test: TestFile, options: RunOptions): Promise<
       ...test,
       flags,
       words: [test.file],
-      environment: { ...test.environment, NODE_TEST_CONTEXT: "child-v8" },
-      builtins: ["node:test", "node:assert"],
       interrupts: test.locatesHang,
       onOutput: (stream, bytes) => (stream === "stdout" ? frames.add(bytes) : stderr.add(bytes)),
     },

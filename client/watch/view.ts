@@ -1,0 +1,17 @@
+// What shows a watch: the screen, the stable text, or JSON lines.
+
+import type { Progress } from "../../daemon/protocol/reports.ts";
+import type { Control } from "../../daemon/protocol/requests.ts";
+
+export interface View {
+  show(progress: Progress): void;
+  /** Leaves the terminal as it was found. */
+  close(): void;
+}
+
+/** What a view can do. */
+export interface Controls {
+  send(control: Control): void;
+  /** Ends the watch with exit status 0. */
+  quit(): void;
+}

@@ -1,0 +1,145 @@
+// Turns events from the disk, or polling, into one hint for each burst of changes.
+
+import type { RootPath } from "../../compiler-db/queries/disk.ts";
+import { toAbsolute, toRootPath } from "../../native/paths.ts";
+import type { Workspace } from "../workspace.ts";
+import { FolderWatches, isOutOfWatches } from "./folders.ts";
+import { Burst } from "./settle.ts";
+import { type Tree, watchTree } from "./tree.ts";
+
+export interface HintListeners {
+  /** For a path of the project's own tree, as soon as it has an event. */
+  readonly onTouch: (path: RootPath) => void;
+  readonly onHint: () => void;
+  readonly onNotice: (message: string) => void;
+}
+
+const POLL_MS = 250;
+/** Polling takes no more than this share of one core. */
+const POLL_SHARE = 0.1;
+/** A file that is written without pause must not hold back the hint for ever. */
+const MAX_DELAY_MS = 2000;
+const MAX_INSTALL_MS = 120_000;
+const TOO_FEW =
+  "The system has too few file watches, so Dever polls the disk. To raise the limit on Linux: sysctl fs.inotify.max_user_watches=524288";
+
+export class Hints {
+  readonly #workspace: Workspace;
+  readonly #listeners: HintListeners;
+  readonly #folders = new FolderWatches((path) => this.#notice(path));
+  #tree: Tree;
+  #gitignore: string;
+  #burst: { readonly burst: Burst; readonly sinceMs: number; timer: NodeJS.Timeout } | undefined;
+  #poll: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(workspace: Workspace, poll: boolean, listeners: HintListeners) {
+    this.#workspace = workspace;
+    this.#listeners = listeners;
+    if (poll) this.#pollIn(POLL_MS);
+    this.#gitignore = this.#readGitignore();
+    this.#tree = this.#watchTree();
+  }
+
+  get ready(): Promise<void> {
+    return this.#tree.ready;
+  }
+
+  /** Events have come that no hint has told of yet. */
+  get isSettling(): boolean {
+    return this.#burst !== undefined;
+  }
+
+  /** Takes in what the database has read since the last call. Says whether a change to that may have sent no event. */
+  follow(): boolean {
+    const gitignore = this.#readGitignore();
+    if (gitignore !== this.#gitignore) {
+      this.#gitignore = gitignore;
+      this.#restartTree();
+    }
+    try {
+      return !this.#poll && this.#folders.follow(this.#workspace.disk);
+    } catch (error) {
+      if (!isOutOfWatches(error)) throw error;
+      return this.#fallBack();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#poll);
+    clearTimeout(this.#burst?.timer);
+    this.#folders.close();
+    await this.#tree.close();
+  }
+
+  #notice(path: string): void {
+    if (this.#isClosed) return;
+    const { root } = this.#workspace;
+    this.#burst ??= { burst: new Burst(root), sinceMs: Date.now(), timer: setTimeout(() => this.#hintOnceQuiet(), 1) };
+    this.#burst.burst.add(path);
+  }
+
+  #hintOnceQuiet(): void {
+    if (!this.#burst) return;
+    const { burst, sinceMs } = this.#burst;
+    const { remainingMs, isTool } = burst;
+    if (remainingMs > 0 && Date.now() - sinceMs < (isTool ? MAX_INSTALL_MS : MAX_DELAY_MS)) {
+      this.#burst.timer = setTimeout(() => this.#hintOnceQuiet(), remainingMs);
+      return;
+    }
+    this.#burst = undefined;
+    this.#listeners.onHint();
+  }
+
+  #pollIn(delayMs: number): void {
+    this.#poll = setTimeout(() => {
+      const { database, disk, root } = this.#workspace;
+      const [{ revision }, startMs] = [database, performance.now()];
+      const edited: string[] = [];
+      const note = (path: RootPath): void => void edited.push(toAbsolute(root, path));
+      disk.editListeners.add(note);
+      try {
+        this.#workspace.refresh();
+      } catch {
+        // The round that follows meets the same trouble, and reports it.
+        edited.push(root);
+      }
+      disk.editListeners.delete(note);
+      for (const path of edited.length === 0 && database.revision !== revision ? [root] : edited) this.#notice(path);
+      this.#pollIn(Math.max(POLL_MS, (performance.now() - startMs) / POLL_SHARE));
+    }, delayMs);
+  }
+
+  #fallBack(): true {
+    if (this.#poll || this.#isClosed) return true;
+    this.#listeners.onNotice(TOO_FEW);
+    this.#folders.close();
+    this.#pollIn(POLL_MS);
+    this.#restartTree();
+    return true;
+  }
+
+  #restartTree(): void {
+    void this.#tree.close();
+    this.#tree = this.#watchTree();
+  }
+
+  #watchTree(): Tree {
+    const { root } = this.#workspace;
+    return watchTree({
+      root,
+      gitignore: this.#gitignore,
+      pollMs: this.#poll && POLL_MS,
+      onEvent: (path) => {
+        this.#listeners.onTouch(toRootPath(root, path));
+        this.#notice(path);
+      },
+      onError: (error) => isOutOfWatches(error) && this.#fallBack(),
+    });
+  }
+
+  #readGitignore(): string {
+    return new TextDecoder().decode(this.#workspace.disk.read(".gitignore")?.bytes);
+  }
+}

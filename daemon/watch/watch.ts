@@ -1,0 +1,239 @@
+// The `watch` command: a round of `test --affected` after each change that can matter.
+
+import type { RootPath } from "../../compiler-db/queries/disk.ts";
+import { Failure } from "../../native/failure.ts";
+import { test } from "../commands/test.ts";
+import type { FileResult, Progress, Reports } from "../protocol/reports.ts";
+import type { Control, WatchCommand } from "../protocol/requests.ts";
+import type { Line } from "../server.ts";
+import type { Request } from "../suite.ts";
+import type { Workspace } from "../workspace.ts";
+import { Changes } from "./changes.ts";
+import { Hints } from "./hints.ts";
+import { Round } from "./round.ts";
+import { differences, outdatedSince, type Survey, surveyOf } from "./survey.ts";
+import { warmUp } from "./warmth.ts";
+
+/** What a watch needs of its project. */
+export interface Watched {
+  readonly workspace: Workspace;
+  readonly emit: (progress: Progress) => void;
+  /** Does some work with a request of its own. A run waits for its turn. */
+  work<T>(
+    kind: "run" | "question",
+    signal: AbortSignal,
+    extras: Extras,
+    body: (request: Request) => Promise<T>,
+  ): Promise<T>;
+}
+
+type Extras = Pick<Request, "accepts" | "onOpen">;
+type Files = Extract<Control, { kind: "run" }>["files"];
+
+interface Due {
+  readonly files: Files;
+  readonly changed: readonly RootPath[];
+}
+
+const MAX_CHANGED = 20;
+/** As many as stay warm. */
+const MAX_WARMED = 2;
+
+export async function watch(
+  project: Watched,
+  command: WatchCommand,
+  signal: AbortSignal,
+  line: Line,
+): Promise<Reports["watch"]> {
+  const ended = AbortSignal.any([signal, line.leaving]);
+  const session = new Watch(project, command, ended);
+  line.onControl = (control): void => session.control(control);
+  try {
+    return await session.run();
+  } catch (error) {
+    if (signal.aborted || !ended.aborted) throw error;
+    return { ok: true };
+  } finally {
+    await session.close();
+  }
+}
+
+class Watch {
+  readonly #project: Watched;
+  readonly #command: WatchCommand;
+  readonly #signal: AbortSignal;
+  readonly #changes: Changes;
+  readonly #hints: Hints;
+  readonly #noteEdit = (path: RootPath): void => void this.#changes.edited.add(path);
+  /** The latest result of each file. */
+  readonly #results = new Map<RootPath, FileResult["status"]>();
+  #filters: Pick<WatchCommand, "fileFilter" | "namePattern">;
+  #round: Round | undefined;
+  #count = 0;
+  #asked: Files | undefined;
+  #hasHint = false;
+  #wake: (() => void) | undefined;
+
+  constructor(project: Watched, command: WatchCommand, signal: AbortSignal) {
+    const { workspace, emit } = project;
+    this.#project = project;
+    this.#command = command;
+    this.#signal = signal;
+    this.#filters = { fileFilter: command.fileFilter, namePattern: command.namePattern };
+    this.#changes = new Changes(workspace.root);
+    this.#hints = new Hints(workspace, command.poll, {
+      onTouch: (path) => this.#changes.touch(path),
+      onHint: () => this.#hint(),
+      onNotice: (message) => emit({ kind: "waiting", message }),
+    });
+    workspace.disk.editListeners.add(this.#noteEdit);
+    for (const kept of [workspace.hosts, workspace.spares]) kept.keepers += 1;
+    signal.addEventListener("abort", () => this.#wake?.(), { once: true });
+  }
+
+  async run(): Promise<never> {
+    await this.#hints.ready;
+    for (let due: Due = { files: "affected", changed: [] }; ;) {
+      const round = new Round(this.#project.workspace, this.#changes);
+      const covered = await this.#runRound(round, due);
+      due = await this.#nextDue(round, covered);
+    }
+  }
+
+  control(control: Control): void {
+    if (control.kind === "filter") this.#filters = { fileFilter: control.fileFilter, namePattern: control.namePattern };
+    this.#asked = control.kind === "run" ? control.files : "affected";
+    this.#round?.stop();
+    this.#wake?.();
+  }
+
+  async close(): Promise<void> {
+    const { workspace } = this.#project;
+    workspace.disk.editListeners.delete(this.#noteEdit);
+    for (const kept of [workspace.hosts, workspace.spares]) kept.keepers -= 1;
+    await this.#hints.close();
+  }
+
+  #hint(): void {
+    this.#hasHint = true;
+    this.#wake?.();
+    // The round itself meets whatever trouble this does.
+    void this.#round?.reconsider().catch(() => {});
+  }
+
+  /** Gives the files whose results are of this round, if it has reported all that the filters let through. */
+  async #runRound(round: Round, { files, changed }: Due): Promise<readonly FileResult[] | undefined> {
+    const { emit } = this.#project;
+    const { namePattern } = this.#filters;
+    const number = (this.#count += 1);
+    const startMs = performance.now();
+    const failed = new Set([...this.#results].flatMap(([path, status]) => (status === "failed" ? [path] : [])));
+    const isPartial = files === "failed" || files === "update";
+    const accepts = isPartial ? (path: RootPath): boolean => failed.has(path) : this.#accepts();
+    const onOpen = (): void => {
+      this.#changes.edited.clear();
+      this.#hints.follow();
+    };
+    // A filter by name asks for cases to run, whatever their files' verdicts.
+    const affected = files === "affected" && (namePattern === undefined || changed.length > 0);
+    const command = {
+      ...this.#command,
+      name: "test",
+      affected,
+      namePattern,
+      update: files === "update",
+      coverage: false,
+    } as const;
+
+    emit({
+      kind: "round-start",
+      round: number,
+      files,
+      changed: changed.toSorted().slice(0, MAX_CHANGED),
+      ...this.#filters,
+    });
+    this.#changes.startRound();
+    this.#round = round;
+    try {
+      const signal = AbortSignal.any([this.#signal, round.stopped]);
+      const report = await this.#project.work("run", signal, { accepts, onOpen }, (request) =>
+        test(request, command, emit, round),
+      );
+      round.drained.throwIfAborted();
+      if (!isPartial) this.#results.clear();
+      for (const { path, status } of report.files)
+        if (status === "failed" || !isPartial || failed.delete(path)) this.#results.set(path, status);
+      emit({ kind: "round-end", round: number, durationMs: Math.round(performance.now() - startMs), report });
+      return isPartial ? undefined : report.files;
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      if (round.drained.aborted) emit({ kind: "round-superseded", round: number });
+      else if (!(error instanceof Failure)) throw error;
+      else emit({ kind: "round-error", round: number, error: { id: error.id, message: error.message } });
+      return undefined;
+    } finally {
+      this.#round = undefined;
+      this.#changes.endRound();
+    }
+  }
+
+  async #nextDue(round: Round, covered: readonly FileResult[] | undefined): Promise<Due> {
+    const { workspace, emit } = this.#project;
+    let baseline: Survey | undefined;
+    let isIdle = false;
+    for (;;) {
+      this.#signal.throwIfAborted();
+      const files = this.#asked;
+      this.#asked = undefined;
+      if (files) return { files, changed: [] };
+      this.#hasHint = false;
+
+      if (!this.#hints.isSettling) {
+        workspace.refresh();
+        // A save needs no survey, and must not wait for one.
+        const saved = this.#take(baseline?.isBlind ?? false, []);
+        if (saved.length > 0 || round.drained.aborted) return { files: "affected", changed: saved };
+
+        const survey = await this.#ask((request) => surveyOf(request, { ...this.#command, ...this.#filters }));
+        const outdated = baseline ? [] : outdatedSince(round.judged, covered, survey);
+        const changed = this.#take(survey.isBlind, outdated);
+        if (changed.length > 0) return { files: "affected", changed };
+        if (baseline && baseline.digest !== survey.digest)
+          return { files: "affected", changed: differences(baseline, survey) };
+        baseline = survey;
+        if (!survey.isBlind) this.#changes.forgetTouched();
+        if (this.#hints.follow()) continue;
+        if (!isIdle && !this.#hasHint && !this.#hints.isSettling) {
+          isIdle = true;
+          this.#warm(survey);
+          emit({ kind: "idle" });
+        }
+      }
+      if (!this.#hasHint && !this.#asked && !this.#signal.aborted)
+        await new Promise<void>((resolve) => (this.#wake = resolve));
+    }
+  }
+
+  #take(isBlind: boolean, outdated: readonly RootPath[]): RootPath[] {
+    const { changed, echoes } = this.#changes.take(isBlind, outdated);
+    for (const path of echoes) {
+      const message = `${path} has changed during several rounds in a row, so it starts no further one. Save it again to run its tests.`;
+      this.#project.emit({ kind: "waiting", message });
+    }
+    return changed;
+  }
+
+  #warm({ suites }: Survey): void {
+    // A host that cannot start has the next round to say so.
+    for (const suite of suites.slice(0, MAX_WARMED)) this.#ask((request) => warmUp(request, suite)).catch(() => {});
+  }
+
+  #ask<T>(body: (request: Request) => Promise<T>): Promise<T> {
+    return this.#project.work("question", this.#signal, { accepts: this.#accepts() }, body);
+  }
+
+  #accepts(): Extras["accepts"] {
+    const text = this.#filters.fileFilter?.toLowerCase();
+    return text === undefined ? undefined : (path) => path.toLowerCase().includes(text);
+  }
+}
