@@ -6,6 +6,7 @@ import { resolve } from "node:path";
 import { Failure } from "../failure.ts";
 import { replay, splitAssignment } from "./setting.ts";
 import type { Setting } from "./setting.ts";
+import { withShimVariables } from "./shim.ts";
 import type { RunnerStage } from "./stage.ts";
 
 export interface ExpandOptions {
@@ -28,6 +29,10 @@ const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 const MAX_MESSAGE_CHARACTERS = 2000;
 
 export async function expandRunner(stage: RunnerStage, options: ExpandOptions): Promise<ExpandedRunner> {
+  return withShimVariables(await expand(stage, options));
+}
+
+async function expand(stage: RunnerStage, options: ExpandOptions): Promise<ExpandedRunner> {
   options.signal?.throwIfAborted();
   const { settings, words, variables } = stage;
   const all = [...settings, ...variables];

@@ -113,3 +113,24 @@ test("a volatile variable that a runner's configuration reads still decides its 
     api: { command: "affected", env: { GITHUB_JOB: "api" }, affected: ["api.js"] },
   });
 });
+
+test("a runner gets the NODE_PATH of pnpm's shim", async (t) => {
+  const project = openWithRunners(t, {
+    "package.json": manifest({ test: "mocha" }),
+    "node_modules/.pnpm/node_modules/hoisted/index.js": "exports.ok = true;",
+    "test/a.js": `it("finds it", () => require("node:assert").ok(require("hoisted").ok));`,
+  });
+  const hoisted = path.join(project.root, "node_modules/.pnpm/node_modules");
+  const shim = (word) => ({
+    "node_modules/.bin/mocha": `#!/bin/sh\nif [ -z "$NODE_PATH" ]; then\n  export NODE_PATH=${word}\nelse\n  export NODE_PATH=${word}:"$NODE_PATH"\nfi\n`,
+  });
+  await project.play({
+    "a hoisted package is found": { edit: shim(`"${hoisted}"`), command, ran: ["test/a.js"] },
+    "a relative path means the same": { edit: shim(`"$basedir_abs"/'../.pnpm/node_modules'`), command, ran: [] },
+    "and observed": {
+      edit: { "node_modules/.pnpm/node_modules/hoisted/index.js": ["true", "false"] },
+      command,
+      failed: ["test/a.js"],
+    },
+  });
+});
