@@ -75,10 +75,7 @@ test("reporters for CI", async (t) => {
   });
 
   await t.test("exit status 2 is an error in each form", async () => {
-    for (const [flags, id] of [
-      [["--script", "<absent>"], "no-script"],
-      [["--jbos"], "usage"],
-    ]) {
+    for (const [id, flags] of Object.entries({ "no-script": ["--script", "<absent>"], usage: ["--jbos"] })) {
       const [junit, github] = [await report("junit", ...flags), await report("github", ...flags)];
       assert.deepEqual([junit.status, github.status], [2, 2]);
       assertHas(parseXml(junit.stdout), { errors: "1", children: [{ children: [{ name: id }] }] });
