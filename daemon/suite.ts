@@ -98,7 +98,10 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
   const list = async (runner: RunnerSuite): Promise<[RunnerSuite, KnownSetup, SuiteListing]> => {
     const launch = { node: runner.node, host: runner.host, folder: expanded.folder, environment: runner.environment };
     const setup = workspace.setups.add(launch, { ...runner.conditions, runner: adapter.name }, config.env.ignore);
-    const found = await workspace.database.read((context) => listTests(context, suitePlan, runner, setup), { signal });
+    const found = await workspace.database.read(
+      (context) => listTests(context, suitePlan, runner, setup, expanded.words),
+      { signal },
+    );
     const refined = found.kind === "files" && found.settings !== undefined && runner.refine?.(found.settings, found);
     return refined ? list(refined) : [runner, setup, found];
   };
@@ -229,14 +232,19 @@ export function givenPath({ workspace, caller }: Pick<Request, "workspace" | "ca
 
 async function listTests(
   context: Context,
-  { suite }: SuitePlan,
+  { suite, folder }: SuitePlan,
   runner: RunnerSuite,
   setup: KnownSetup,
+  words: readonly string[],
 ): Promise<SuiteListing> {
   const searches = [{ folder: ".", globs: suite.include, hidden: false, followsLinks: false }];
   const included = suite.include.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : undefined;
   const listing = await (runner.list?.(context, included) ?? hostedListing(context, setup.digest, setup.steady));
   if (listing.kind === "whole") return listing;
+  // The other packages' tests would hide that Vitest and Jest fail here.
+  const mayFail = folder !== "." && !runner.list && !runner.refine && listing.tests.length === 0;
+  if (mayFail && !words.some((word) => /^--pass-?with-?no-?tests(=true)?$/i.test(word)))
+    return { kind: "whole", why: "it finds no test file, and has no --passWithNoTests" };
   // A host can run only the files that its runner has listed.
   const wanted = new Set(included ?? listing.tests);
   return { ...listing, tests: listing.tests.filter((test) => wanted.has(test) && !matchesAny(suite.exclude, test)) };

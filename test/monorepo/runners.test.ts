@@ -134,3 +134,23 @@ test("a runner gets the NODE_PATH of pnpm's shim", async (t) => {
     },
   });
 });
+
+test("a package with no test file ends as its runner would", async (t) => {
+  const script = (text) => ({ "packages/empty/package.json": manifest({ test: text }) });
+  const project = openWithRunners(t, {
+    "package.json": manifest({}, { workspaces: ["packages/*"] }),
+    ...shared,
+    ...member("a"),
+  });
+  project.edit(linked);
+  await project.play({
+    Jest: {
+      edit: script("jest"),
+      command,
+      status: 1,
+      has: { steps: [{ label: "packages/empty: jest", status: "failed" }] },
+    },
+    "Jest, told to pass": { edit: script("jest --passWithNoTests"), command, has: { steps: [] } },
+    Mocha: { edit: script("mocha"), command, status: 2 },
+  });
+});
