@@ -68,6 +68,11 @@ export function serveHost(answerers: Answerers): void {
   process.on("disconnect", () => exit(0));
 }
 
+/** A global set-up or teardown can fail the run this way. */
+export function requireNoExitCode(): void {
+  if (process.exitCode) throw new Error(`it set the exit status ${process.exitCode}`);
+}
+
 async function listsNothing(): Promise<HostListing> {
   return { kind: "whole", why: "its host does not list test files" };
 }

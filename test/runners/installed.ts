@@ -16,6 +16,7 @@ export function installationsOf(runner: string) {
       fs.symlinkSync(path.join(folder, "node_modules"), path.join(project.folder, "node_modules"));
       return project;
     };
-    return [{ title: `${runner} ${JSON.parse(fs.readFileSync(file, "utf8")).version}`, open }];
+    const has = (name) => fs.existsSync(path.join(folder, "node_modules", name));
+    return [{ title: `${runner} ${JSON.parse(fs.readFileSync(file, "utf8")).version}`, open, has }];
   });
 }

@@ -7,7 +7,7 @@ const settings = (text) => ({ "jest.config.cjs": `module.exports = ${text};` });
 const base = { "package.json": manifest({ test: "jest" }) };
 const command = "test --affected --jobs 2";
 
-for (const { title, open } of installationsOf("jest")) {
+for (const { title, open, has } of installationsOf("jest")) {
   test(`${title}: what the sandbox, the resolver and the crawl add to a footprint`, async (t) => {
     const tests = {
       "env.test.js": spec(`expect(process.env.SHOP_MODE).toBe(undefined);`),
@@ -45,6 +45,62 @@ for (const { title, open } of installationsOf("jest")) {
         env: { SHOP_MODE: "b" },
         command,
         failed: all,
+      },
+    });
+  });
+
+  test(`${title}: what fails a run and no case`, async (t) => {
+    const SNAPSHOTS = "__snapshots__/a.test.js.snap";
+    const guide = title.startsWith("jest 29") ? "https://goo.gl/fbAQLP" : "https://jestjs.io/docs/snapshot-testing";
+    const snapshots = `// Jest Snapshot v1, ${guide}\n\nexports[\`works 1\`] = \`1\`;\n`;
+    await open(t, {
+      ...base,
+      ...settings(`{ transform: {}, globalTeardown: "./down.cjs" }`),
+      "down.cjs": "module.exports = () => {};",
+      "a.test.js": spec("expect(1).toMatchSnapshot();"),
+      [SNAPSHOTS]: snapshots,
+    }).play({
+      "it passes": { command, ran: ["a.test.js"], failed: [] },
+      "an edit to the teardown alone": {
+        edit: { "down.cjs": ["{}", "{ process.exitCode = 3; }"] },
+        command,
+        error: ["runner-failed", /teardown.*status 3/],
+      },
+      "an obsolete snapshot": {
+        edit: { "down.cjs": ["3", "0"], "a.test.js": spec("") },
+        command,
+        failed: ["a.test.js"],
+        has: { files: [{ problems: [{ message: /Obsolete.*works 1/ }] }] },
+      },
+      "an obsolete snapshot file": {
+        edit: { "a.test.js": null, "b.test.js": spec("") },
+        command,
+        status: 1,
+        has: { notices: [/obsolete a.test.js.snap/] },
+      },
+    });
+  });
+
+  test(`${title}: under ts-jest, types count`, { skip: !has("ts-jest") }, async (t) => {
+    const typed = (body) => `export {};\ndeclare const test: (name: string, body: () => void) => void;\n${body}\n`;
+    const both = ["a.test.ts", "b.test.ts"];
+    await open(t, {
+      ...base,
+      ...settings(`{ preset: "ts-jest" }`),
+      "tsconfig.json": `{ "compilerOptions": { "strict": true, "esModuleInterop": true, "lib": ["es5"], "types": [] } }`,
+      "price.ts": "export type Price = number;",
+      "a.test.ts": typed(`import type { Price } from "./price";\ntest("works", () => { const n: Price = 1; });`),
+      "b.test.ts": typed(`test("works", () => { const n: number = 1; });`),
+    }).play({
+      "each passes, and is then reused": [
+        { command, ran: both, failed: [] },
+        { command, ran: [] },
+      ],
+      "a type in the test file": { edit: { "b.test.ts": ["n: number", "n: string"] }, command, failed: ["b.test.ts"] },
+      "a file that is imported only for its types": {
+        edit: { "price.ts": ["number", "string"] },
+        command,
+        failed: both,
       },
     });
   });

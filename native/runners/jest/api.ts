@@ -23,6 +23,7 @@ export interface ProjectConfig extends Hooks {
   readonly testRunner: string;
   readonly runtime?: string;
   readonly transform: readonly unknown[];
+  readonly testPathIgnorePatterns: readonly string[];
   readonly haste: Readonly<Record<string, unknown>>;
 }
 
@@ -40,7 +41,12 @@ export interface ModuleMapJson {
   readonly duplicates: readonly (readonly [string, unknown])[];
 }
 
+export interface HasteFiles {
+  matchFiles(pattern: RegExp): string[];
+}
+
 export interface Context {
+  readonly hasteFS: HasteFiles;
   readonly config: ProjectConfig;
   readonly moduleMap: { toJSON(): ModuleMapJson };
 }
@@ -90,6 +96,7 @@ export interface TestResult {
   readonly failureMessage?: string | null;
   readonly testExecError?: TestError;
   readonly leaks?: boolean;
+  readonly snapshot: { readonly unchecked: number; readonly uncheckedKeys: readonly string[] };
   readonly console?: readonly { readonly type: string; readonly message: string }[];
 }
 
@@ -119,6 +126,15 @@ export interface Packages {
   };
   readonly "jest-docblock": { extract(source: string): string; parse(docblock: string): object };
   readonly "jest-haste-map": { readonly default: { create(options: object): Promise<unknown> } };
+  readonly "jest-snapshot": {
+    buildSnapshotResolver(config: ProjectConfig): Promise<object>;
+    cleanup(
+      files: HasteFiles,
+      update: "none",
+      resolver: object,
+      ignored: readonly string[],
+    ): { filesRemovedList: string[] };
+  };
   readonly "jest-runtime": {
     readonly default: {
       readonly prototype: { constructModuleWrapperStart?(): string };

@@ -1,11 +1,11 @@
 // Keeps the project's own Jest loaded, has it list and transform files, and starts a worker for each test file.
 
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { takeTracer } from "../../trace/api.ts";
 import { splitMap } from "../inline-map.ts";
 import { isFocused } from "../only.ts";
-import { type HostListing, type HostRun, serveHost } from "../protocol.ts";
+import { type HostListing, type HostRun, requireNoExitCode, serveHost } from "../protocol.ts";
 import type { Outcome } from "../runner.ts";
 import type { Argv, GlobalConfig, Hooks, ProjectConfig, ScriptTransformer } from "./api.ts";
 import type { Report } from "./channel.ts";
@@ -98,6 +98,8 @@ async function list(): Promise<HostListing> {
   if (why !== undefined) return { kind: "whole", why };
   const topic = `list ${(listings += 1)}`;
   const now = await find(topic);
+  const [obsolete] = now.flatMap(({ obsoleteSnapshots }) => obsoleteSnapshots);
+  if (obsolete !== undefined) return { kind: "whole", why: `Jest fails a run for the obsolete ${basename(obsolete)}` };
   listedModules = digestOfModules(now);
   return {
     kind: "files",
@@ -125,7 +127,7 @@ async function transform({ path, loader }: { readonly path: string; readonly loa
 }
 
 async function setUp(tests: readonly string[]): Promise<null> {
-  const { configs, find } = await loaded();
+  const { configs, globalConfig, find } = await loaded();
   // The daemon may have the list from its store.
   found = await find(null);
   if (listedModules !== undefined && listedModules !== digestOfModules(found)) {
@@ -135,6 +137,8 @@ async function setUp(tests: readonly string[]): Promise<null> {
   hooked = found.flatMap((each) =>
     tests.some((test) => each.tests.has(test)) ? (configs.get(each.project) ?? []) : [],
   );
+  // It runs after the footprints are taken.
+  for (const { globalTeardown } of [...hooked, globalConfig]) if (globalTeardown) tracer.read(globalTeardown);
   await runHooks("globalSetup");
   // A transformer may set variables, as ts-jest does, and the tests see those.
   for (const config of hooked) await transforms.transformerOf(config);
@@ -193,5 +197,6 @@ async function run({ root, tests: [test = ""], offer, namePattern, update }: Hos
 /** A global hook leaves its variables and modules in the host. */
 async function tearDown(): Promise<{ readonly spent: boolean }> {
   await runHooks("globalTeardown");
+  requireNoExitCode();
   return { spent };
 }

@@ -8,6 +8,7 @@ const DEPENDENTS: Readonly<Record<string, string>> = {
   "jest-cli": "jest",
   "@jest/core": "jest-cli",
   "jest-config": "@jest/core",
+  "jest-snapshot": "@jest/core",
   "jest-runner": "@jest/core",
   "jest-runtime": "jest-runner",
   "jest-docblock": "jest-runner",

@@ -20,7 +20,9 @@ export function reportOf(root: string, result: TestResult): Report {
     ? failureMessage || textOf(testExecError)
     : tests.length === 0
       ? "Your test suite must contain at least one test."
-      : result.leaks && "Your test suite is leaking memory.";
+      : result.leaks
+        ? "Your test suite is leaking memory."
+        : obsoleteIn(result);
   const all = [...(outside ? [problemOf(root, outside)] : []), ...problems].slice(0, MAX_PROBLEMS);
   const passed = !outside && result.numFailingTests === 0 && cases.every(({ status }) => status !== "failed");
   const timedOut = all.some(({ message }) => /Exceeded timeout of \d+ ?ms/.test(message));
@@ -41,6 +43,11 @@ export function reportOf(root: string, result: TestResult): Report {
 /** For a file that did not come as far as its cases. */
 export function reportOfError(root: string, error: TestError): Report {
   return { status: "failed", cases: [], problems: [problemOf(root, textOf(error))], stdout: "", stderr: "" };
+}
+
+/** Jest fails the run for these, though it fails no file. */
+function obsoleteIn({ snapshot: { unchecked, uncheckedKeys } }: TestResult): string {
+  return unchecked > 0 ? `Obsolete snapshots, which --update removes: ${uncheckedKeys.join(", ")}` : "";
 }
 
 function textOf({ message = "", stack }: TestError): string {

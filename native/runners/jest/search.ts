@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { hash } from "node:crypto";
 import { statSync } from "node:fs";
 import type { Tracer } from "../../trace/api.ts";
-import type { GlobalConfig, ModuleMapJson, ProjectConfig } from "./api.ts";
+import type { GlobalConfig, HasteFiles, ModuleMapJson, ProjectConfig } from "./api.ts";
 import { installed, version } from "./installed.ts";
 
 export interface Found {
@@ -12,6 +12,8 @@ export interface Found {
   readonly project: number;
   readonly tests: ReadonlySet<string>;
   readonly moduleMap: ModuleMapJson;
+  /** The snapshot files whose test file is gone. Only a search with a topic looks for them. */
+  readonly obsoleteSnapshots: readonly string[];
 }
 
 export class Search {
@@ -42,7 +44,12 @@ export class Search {
       );
       const source = new SearchSource(context);
       const { tests } = await source.getTestPaths(global, version().startsWith("29.") ? undefined : config);
-      return { project, tests: new Set(tests.map(({ path }) => path)), moduleMap: context.moduleMap.toJSON() };
+      return {
+        project,
+        tests: new Set(tests.map(({ path }) => path)),
+        moduleMap: context.moduleMap.toJSON(),
+        obsoleteSnapshots: topic === null ? [] : await obsoleteIn(context.hasteFS, config),
+      };
     };
     return Promise.all([...configs].map(findIn));
   }
@@ -62,6 +69,12 @@ export function digestOfModules(found: readonly Found[]): string {
     [mocks, map, duplicates].map((entries) => entries.map((entry) => JSON.stringify(entry)).toSorted()),
   );
   return hash("sha256", JSON.stringify(maps));
+}
+
+async function obsoleteIn(files: HasteFiles, config: ProjectConfig): Promise<readonly string[]> {
+  if (files.matchFiles(/\.snap$/).length === 0) return [];
+  const { buildSnapshotResolver, cleanup } = installed("jest-snapshot");
+  return cleanup(files, "none", await buildSnapshotResolver(config), config.testPathIgnorePatterns).filesRemovedList;
 }
 
 function isFolder(path: string): boolean {
