@@ -6,7 +6,16 @@ import { $, fs, os, path } from "zx";
 const sets: readonly { readonly leastNode: number; readonly packages: readonly string[] }[] = [
   {
     leastNode: 20,
-    packages: ["vitest@3", "@vitest/coverage-v8@3", "jest@29", "ts-jest@29", "typescript@5", "mocha@10", "vue@3", "@vitejs/plugin-vue@6"],
+    packages: [
+      "vitest@3",
+      "@vitest/coverage-v8@3",
+      "jest@29",
+      "ts-jest@29",
+      "typescript@5",
+      "mocha@10",
+      "vue@3",
+      "@vitejs/plugin-vue@6",
+    ],
   },
   { leastNode: 22, packages: ["vitest@5", "@vitest/coverage-v8@5", "vue@3", "@vitejs/plugin-vue@6"] },
 ];

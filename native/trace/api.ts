@@ -28,6 +28,8 @@ export interface Tracer {
   scratchFolder(): string;
   /** For a runner's own copy of the environment. Reads through the result are observed. */
   watchVariables(copy: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** The names of this process's variables, with none observed. */
+  variableNames(): string[];
   /** For another realm's `Function.prototype`, whose `toString` reads functions' text. */
   watchFunctions(prototype: object): void;
 

@@ -8,7 +8,7 @@ const settings = (text) => ({ "vitest.config.js": `import fs from "node:fs";\nex
 const base = { "package.json": manifest({ test: "vitest" }, { type: "module" }) };
 const command = "test --affected --jobs 2";
 
-for (const { title, open } of installationsOf("vitest")) {
+for (const { title, open, has } of installationsOf("vitest")) {
   test(`${title}: what Vite and Vitest add to a footprint`, async (t) => {
     const tests = {
       "caught.test.js": spec("", `await expect(import("./broken.js")).rejects.toThrow();`),
@@ -81,6 +81,95 @@ for (const { title, open } of installationsOf("vitest")) {
         { edit: { "posts/b.js": "" }, command, ran: ["glob.test.js"] },
       ],
       "the plugin searched once, for both": { edit: { "pages/b": "" }, command, failed: ["a.test.js", "b.test.js"] },
+    });
+  });
+
+  test(`${title}: what reaches a test by way of the host alone`, async (t) => {
+    const [ENVIRONMENT, EXPANDED, PATHS, VIRTUAL] = ["environment", "expanded", "paths", "virtual"].map(
+      (name) => `${name}.test.js`,
+    );
+    // Only Vite 8 follows `paths` itself.
+    const paths = has("rolldown") && !title.startsWith("vitest 3") ? [PATHS] : [];
+    await open(t, {
+      ...base,
+      "vitest.config.js": `let tag;
+        const tags = {
+          name: "tags",
+          resolveId: (id) => (id === "virtual:tag" ? "\\0tag" : null),
+          load: (id) => (id === "\\0tag" ? "export default " + tag : null),
+          transform: { filter: { id: /tagged/ }, handler(code) { tag = /tag (\\d)/.exec(code)[1]; } },
+        };
+        export default { plugins: [tags], resolve: { tsconfigPaths: true } };`,
+      [ENVIRONMENT]: `// @vitest-${"environment"} shop\n${spec("", "expect(zone).toBe(1);")}`,
+      "shop/index.js": `import zone from "../zone.js";
+        export default { name: "shop", transformMode: "ssr", setup: (global) => ((global.zone = zone), { teardown() {} }) };`,
+      "zone.js": "export default 1;",
+      [EXPANDED]: spec("", `expect(import.meta.env.VITE_URL).toBe("/cart");`),
+      ".env": "VITE_URL=${SHOP_BASE}/cart",
+      ...(paths.length > 0 && { [PATHS]: spec(`import n from "@/n";`, "expect(n).toBe(1);") }),
+      "tsconfig.json": `{ "compilerOptions": { "allowJs": true, "paths": { "@/*": ["./first/*", "./second/*"] } } }`,
+      "first/keep": "",
+      "second/n.js": "export default 1;",
+      [VIRTUAL]: spec(`import "./tagged.js";\nimport tag from "virtual:tag";`, "expect(tag).toBe(1);"),
+      "tagged.js": "// tag 1",
+    }).play({
+      "each passes": { command, failed: [] },
+      "a variable that an env file expands counts, and one that a plugin could look for": [
+        { command: "affected", env: { SHOP_UNREAD: "1" }, affected: [] },
+        { command: `affected ${EXPANDED}`, env: { SHOP_BASE: "/shop" }, affected: [EXPANDED] },
+        { command: `affected ${VIRTUAL}`, env: { VITE_NEW: "1" }, affected: [VIRTUAL] },
+      ],
+      "a custom environment, an earlier place in paths, and a file behind a virtual module": {
+        edit: { "zone.js": ["1", "2"], "first/n.js": "export default 2;", "tagged.js": ["1", "2"] },
+        command,
+        ran: [ENVIRONMENT, ...paths, VIRTUAL],
+        failed: [ENVIRONMENT, ...paths, VIRTUAL],
+      },
+    });
+  });
+
+  test(`${title}: a configuration that takes the environment, and judges errors`, async (t) => {
+    const stray = title.startsWith("vitest 3")
+      ? ""
+      : `Promise.reject(new Error("benign"));\nawait new Promise(setImmediate);`;
+    await open(t, {
+      ...base,
+      "vitest.config.js": `import { loadEnv } from "vite";
+        const { SHOP_MODE = "a" } = loadEnv("test", process.cwd(), "");
+        export default { test: { globalSetup: "./global.js", provide: { mode: SHOP_MODE }, onUnhandledError: () => false } };`,
+      "global.js": "export const teardown = () => {};",
+      "a.test.js": spec(`import { inject } from "vitest";`, `expect(inject("mode")).toBe("a");\n${stray}`),
+    }).play({
+      "an error that it lets pass fails nothing": { command, failed: [] },
+      "what loadEnv hands it counts": { command: "affected", env: { SHOP_MODE: "b" }, affected: ["a.test.js"] },
+      "a teardown that sets the exit status fails the run": {
+        edit: { "global.js": ["{}", "{ process.exitCode = 3; }"] },
+        command,
+        error: ["runner-failed", /teardown.*status 3/],
+      },
+    });
+  });
+
+  test(`${title}: a Vue file counts down to the function`, { skip: !has("@vitejs/plugin-vue") }, async (t) => {
+    const head = `import Price from "./Price.vue";`;
+    await open(t, {
+      ...base,
+      "vitest.config.js": `import vue from "@vitejs/plugin-vue";\nexport default { plugins: [vue()] };`,
+      "Price.vue": `<script>\nexport default { methods: { net: () => 1 } };\n</script>\n<template><b>one</b></template>`,
+      "net.test.js": spec(head, "expect(Price.methods.net()).toBe(1);"),
+      "shown.test.js": spec(
+        `${head}\nimport { createSSRApp } from "vue";\nimport { renderToString } from "vue/server-renderer";`,
+        `expect(await renderToString(createSSRApp(Price))).toBe("<b>one</b>");`,
+      ),
+    }).play({
+      "each passes": { command, failed: [] },
+      "its template": {
+        edit: { "Price.vue": ["one", "two"] },
+        command,
+        ran: ["shown.test.js"],
+        failed: ["shown.test.js"],
+      },
+      "its script": { edit: { "Price.vue": ["=> 1", "=> 2"] }, command, failed: ["net.test.js", "shown.test.js"] },
     });
   });
 

@@ -13,6 +13,8 @@ export interface Vitest {
   readonly projects: readonly Project[];
   readonly state: {
     catchError(error: unknown, type: string): void;
+    getUnhandledErrors(): unknown[];
+    clearErrors(): void;
     getFiles(paths: string[]): { readonly projectName?: string }[];
     getReportedEntity(file: object): TestModule | undefined;
     readonly idMap: Map<string, { readonly file?: { readonly filepath: string } }>;
@@ -64,6 +66,8 @@ export interface Project {
       readonly configFile?: string;
       readonly configFileDependencies: readonly string[];
       readonly root: string;
+      readonly envPrefix?: string | readonly string[];
+      readonly plugins: readonly Plugin[];
     };
     readonly environments: Readonly<Record<string, Environment | undefined>>;
   };
@@ -80,13 +84,20 @@ export type Hook = (...args: unknown[]) => unknown;
 
 export interface Plugin {
   readonly name: string;
+  load?: Hook | { handler: Hook };
   transform?: Hook | { handler: Hook };
 }
 
 export interface Environment {
+  readonly name: string;
+  readonly moduleGraph: { invalidateAll(): void };
   readonly plugins: readonly Plugin[];
-  readonly config: { readonly root: string; readonly resolve: { readonly extensions: readonly string[] } };
+  readonly config: {
+    readonly root: string;
+    readonly resolve: { readonly extensions: readonly string[]; readonly tsconfigPaths?: unknown };
+  };
   readonly pluginContainer: {
+    readonly watchFiles: Set<string>;
     resolveId(id: string, importer: string | undefined, options?: object): Promise<{ readonly id: string } | null>;
     load(id: string, options?: object): Promise<unknown>;
     transform(code: string, id: string, options?: object): Promise<unknown>;

@@ -3,8 +3,11 @@
 import { splitMap } from "../inline-map.ts";
 
 /** Vitest reads these from a test file's source, before any transform drops the comment. */
-const PRAGMA = /@(?:(?:vitest|jest)-environment|module-tag)\b.*/g;
+const PRAGMA = /@(?:(?:vitest|jest)-environment|module-tag)\b\s*.*/g;
 const STRICT = "'use strict';";
+
+/** The topic of all that the host serves for custom test environments. */
+export const ENVIRONMENT_TOPIC = "custom environments";
 
 /** The code keeps its offsets behind a head of blanks, so that it reads as a module of its own. */
 export function describedText(code: string, headLength: number, source: string): string {

@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { takeTracer } from "../../trace/api.ts";
 import { splitMap } from "../inline-map.ts";
-import { type HostListing, type HostRun, serveHost } from "../protocol.ts";
+import { type HostListing, type HostRun, requireNoExitCode, serveHost } from "../protocol.ts";
 import type { Outcome } from "../runner.ts";
 import type { Specification, Vitest, VitestModule } from "./api.ts";
 import { describedText } from "./code.ts";
 import { jobsOf, sharesWorkers, whyWhole } from "./limits.ts";
+import { isProjects } from "./plugins.ts";
 import { Runs } from "./runs.ts";
 import { Serving } from "./serving.ts";
 
@@ -25,6 +26,7 @@ const MAJORS: readonly number[] = [3, 4, 5];
 const MAX_WORKERS = 256;
 
 const tracer = takeTracer();
+const givenNames: readonly string[] = tracer.variableNames();
 const serving = new Serving(tracer);
 const runs = new Runs(tracer);
 let loading: Promise<Loaded> | undefined;
@@ -52,6 +54,9 @@ async function load(): Promise<Loaded> {
   const api: VitestModule = await import(pathToFileURL(installed("vitest/node")).href);
   const { filter, options } = api.parseCLI(["vitest", ...process.argv.splice(2).slice(1)]);
   const { exclude, "--": _, ...given } = options;
+  const { typecheck } = given;
+  if (typeof typecheck === "object" && typecheck !== null && "only" in typecheck)
+    given.typecheck = { enabled: true, ...typecheck };
   const own = { watch: false, run: true, cache: false, bail: 0, ui: false, api: false, coverage: { enabled: false } };
   const chosen = {
     ...given,
@@ -105,7 +110,16 @@ async function list(): Promise<HostListing> {
   const shared = specifications.flatMap(({ moduleId, project }) => (sharesWorkers(project.config) ? moduleId : []));
   const sharing = { tests: [...new Set(shared)].toSorted(), why: "Vitest's configuration has them share a worker" };
   const tests = specifications.map(({ moduleId }) => moduleId);
-  return { kind: "files", tests, jobs, topic, ...(shared.length > 0 && { sharing }) };
+  return { kind: "files", tests, jobs, topic, conditions: conditionsOf(vitest), ...(shared.length > 0 && { sharing }) };
+}
+
+/** A plugin can look for a variable in Vite's `config.env`, where its absence is not seen. */
+function conditionsOf({ projects }: Vitest): Record<string, string> {
+  const prefixes = projects.flatMap(({ vite: { config } }) =>
+    config.plugins.some(isProjects) ? (config.envPrefix ?? "VITE_") : [],
+  );
+  const names = givenNames.filter((name) => prefixes.some((prefix) => name.startsWith(prefix)));
+  return { "set of variables that Vite gives its plugins": names.toSorted().join() };
 }
 
 async function transform({ path, loader }: { readonly path: string; readonly loader: string }): Promise<string> {
@@ -127,16 +141,31 @@ async function invalidate(paths: readonly string[]): Promise<null> {
     tracer.renew(path);
     vitest.invalidateFile(path);
   }
-  // Vitest 3 keeps a second cache in front of Vite's.
-  for (const { vitenode } of vitest.projects)
-    for (const cache of Object.values(vitenode?.fetchCaches ?? {})) cache.clear();
+  clearFetchCaches(vitest);
   return null;
+}
+
+/** Vitest 3 keeps a second cache in front of Vite's. */
+function clearFetchCaches({ projects }: Vitest): void {
+  for (const { vitenode } of projects) for (const cache of Object.values(vitenode?.fetchCaches ?? {})) cache.clear();
+}
+
+function hasGlobalSetup(vitest: Vitest): boolean {
+  return [vitest.getRootProject(), ...vitest.projects].some(({ config }) => config.globalSetup?.length);
 }
 
 async function setUp(tests: readonly string[]): Promise<null> {
   const { vitest } = await loaded();
   // The daemon may have the list from its store, or from before a file was added.
   if (!tests.every((test) => specificationsOf(test).length > 0)) await list();
+  // Under Vitest 3 the set-up would get a module that was transformed for a test, and not be seen to read it.
+  if (hasGlobalSetup(vitest) && vitest.version.startsWith("3.")) {
+    for (const { vite } of vitest.projects)
+      for (const each of Object.values(vite.environments)) each?.moduleGraph.invalidateAll();
+    clearFetchCaches(vitest);
+  }
+  // The run of no files may have set it.
+  process.exitCode = undefined;
   serving.general = true;
   await vitest.initializeGlobalSetup(tests.flatMap(specificationsOf)).finally(() => (serving.general = false));
   return null;
@@ -151,10 +180,9 @@ async function run(question: HostRun): Promise<Outcome[]> {
 /** Vitest runs a global set-up once in its life, and Vitest 3 keeps a shared worker for the next run. */
 async function tearDown(): Promise<{ readonly spent: boolean }> {
   const { vitest } = await loaded();
-  const spent =
-    [vitest.getRootProject(), ...vitest.projects].some(({ config }) => config.globalSetup?.length) ||
-    (hasSharedWorkers && vitest.version.startsWith("3."));
+  const spent = hasGlobalSetup(vitest) || (hasSharedWorkers && vitest.version.startsWith("3."));
   if (spent) await vitest.close();
+  if (hasGlobalSetup(vitest)) requireNoExitCode();
   return { spent };
 }
 

@@ -37,7 +37,13 @@ export class Runs {
 
   watch({ state }: Vitest): void {
     this.#state = state;
-    state.catchError = (error): void => this.#noteError(error);
+    const catchError = state.catchError.bind(state);
+    // Vitest lets some pass, such as those that `onUnhandledError` refuses.
+    state.catchError = (error, type): void => {
+      catchError(error, type);
+      for (const kept of state.getUnhandledErrors()) this.#noteError(kept);
+      state.clearErrors();
+    };
   }
 
   async run(

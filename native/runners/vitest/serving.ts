@@ -2,15 +2,22 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { dirname, extname, isAbsolute, join } from "node:path";
-import { getTsconfig } from "get-tsconfig";
+import { createPathsMatcher, getTsconfig, type TsConfigResult } from "get-tsconfig";
 import type { Tracer } from "../../trace/api.ts";
-import type { Environment, Hook, Plugin } from "./api.ts";
-import { fileOf } from "./code.ts";
+import type { Environment, Plugin } from "./api.ts";
+import { ENVIRONMENT_TOPIC, fileOf } from "./code.ts";
+import { ENV_FILE, observeEnvFile } from "./env-files.ts";
+import { watchCollector, wrapHook } from "./plugins.ts";
 
 const TYPESCRIPT: readonly string[] = [".ts", ".tsx", ".mts", ".cts"];
 const PACKAGE = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/;
 const SEARCHER = /\/node_modules\/(tinyglobby|fdir)\//;
 const SEARCHING_PLUGINS: readonly string[] = ["vite:import-glob", "vite:dynamic-import-vars"];
+
+interface Tsconfigs {
+  readonly files: readonly string[];
+  readonly matchers: readonly ((specifier: string) => string[])[];
+}
 
 export class Serving {
   /** While it is true, all that the host uses counts for every test: its start, and the global set-up. */
@@ -18,13 +25,19 @@ export class Serving {
   readonly #tracer: Tracer;
   readonly #topic = new AsyncLocalStorage<string>();
   readonly #ownSearch = new AsyncLocalStorage<true>();
-  readonly #watched = new WeakSet<Environment>();
+  readonly #watched = new WeakSet<Environment | Plugin>();
+  /** By folder. The host ends when one of their files changes. */
+  readonly #tsconfigs = new Map<string, Tsconfigs>();
 
   constructor(tracer: Tracer) {
     this.#tracer = tracer;
     // Outside a topic, Vitest only reads what it reports on, or what a worker will read for itself.
     tracer.sortWith(
       (path) => {
+        if (ENV_FILE.test(path)) {
+          observeEnvFile(tracer, path);
+          return undefined;
+        }
         const topic = this.#topic.getStore();
         return this.general ? undefined : topic === path ? null : (topic ?? null);
       },
@@ -41,7 +54,9 @@ export class Serving {
   watch(environment: Environment): void {
     if (this.#watched.has(environment)) return;
     this.#watched.add(environment);
-    for (const plugin of environment.plugins) if (SEARCHING_PLUGINS.includes(plugin.name)) this.#markSearches(plugin);
+    for (const plugin of environment.plugins) this.#watchPlugin(plugin);
+    // A worker runs a custom test environment from this one, by a way that does not tell the shim of each module.
+    const shared = environment.name === "__vitest__" ? ENVIRONMENT_TOPIC : undefined;
     const { pluginContainer: container } = environment;
     const [resolveId, load, transform] = [
       container.resolveId.bind(container),
@@ -51,24 +66,31 @@ export class Serving {
     container.resolveId = async (id, importer, options) => {
       // Without an importer, Vite puts the root's index.html in its place.
       const asker = importer === undefined || importer.endsWith("/index.html") ? undefined : fileOf(importer);
-      const found = await this.#topic.run(asker ?? fileOf(id), () => resolveId(id, importer, options));
-      this.#noteResolution(environment, fileOf(id), asker, found ? fileOf(found.id) : undefined);
+      const found = await this.#topic.run(shared ?? asker ?? fileOf(id), () => resolveId(id, importer, options));
+      this.#noteResolution(environment, fileOf(id), asker, found ? fileOf(found.id) : undefined, shared);
       return found;
     };
     container.load = (id, options) => {
       const file = fileOf(id);
-      if (isAbsolute(file) && !file.includes("\0")) this.#noteLoad(file);
-      return this.#serve(file, () => load(id, options));
+      if (isAbsolute(file) && !file.includes("\0")) this.#noteLoad(file, shared);
+      return this.#serve(shared ?? file, () => load(id, options));
     };
-    container.transform = (code, id, options) => this.#serve(fileOf(id), () => transform(code, id, options));
+    container.transform = (code, id, options) => this.#serve(shared ?? fileOf(id), () => transform(code, id, options));
+    // A plugin names here what it has read natively, or kept from an earlier module.
+    const { watchFiles } = container;
+    watchFiles.add = (path): Set<string> => {
+      const topic = this.#topicOf(this.#topic.getStore());
+      if (isAbsolute(path) && path !== topic) this.#tracer.read(path, topic);
+      return Set.prototype.add.call(watchFiles, path);
+    };
   }
 
-  #markSearches(plugin: Plugin): void {
-    const { transform } = plugin;
-    const marked = (hook: Hook): Hook =>
-      new Proxy(hook, { apply: (...call) => this.#ownSearch.run(true, () => Reflect.apply(...call)) });
-    if (typeof transform === "function") plugin.transform = marked(transform);
-    else if (transform) transform.handler = marked(transform.handler);
+  #watchPlugin(plugin: Plugin): void {
+    if (this.#watched.has(plugin)) return;
+    this.#watched.add(plugin);
+    if (SEARCHING_PLUGINS.includes(plugin.name))
+      wrapHook(plugin, "transform", (...call) => this.#ownSearch.run(true, () => Reflect.apply(...call)));
+    watchCollector(plugin, (virtual, file) => this.#tracer.read(file, this.#topicOf(virtual)));
   }
 
   #topicOf(name: string | undefined): string | undefined {
@@ -84,19 +106,28 @@ export class Serving {
     }
   }
 
-  #noteLoad(file: string): void {
+  #noteLoad(file: string, shared: string | undefined): void {
     const tracer = this.#tracer;
-    if (this.general) tracer.read(file);
+    const topic = this.#topicOf(shared ?? file);
+    if (topic !== file) tracer.read(file, topic);
     else tracer.load(file, file);
     // The transformer and the resolver read the tsconfig natively, or keep it for all modules.
     if (!file.includes("/node_modules/"))
-      for (const path of this.#tsconfigFiles(dirname(file))) tracer.read(path, this.#topicOf(file));
+      for (const path of this.#tsconfigsOf(dirname(file)).files) tracer.read(path, topic);
   }
 
-  #tsconfigFiles(folder: string): string[] {
+  #tsconfigsOf(folder: string): Tsconfigs {
+    const known = this.#tsconfigs.get(folder) ?? this.#findTsconfigs(folder);
+    this.#tsconfigs.set(folder, known);
+    return known;
+  }
+
+  #findTsconfigs(folder: string): Tsconfigs {
+    const configs: TsConfigResult[] = [];
     const cache = new Map<string, unknown>();
     const visit = (from: string, name: string): void => {
       const found = getTsconfig(from, name, cache);
+      if (found) configs.push(found);
       for (const { path } of found && cache.size < 500 ? (found.config.references ?? []) : []) {
         const target = join(dirname(found?.path ?? from), path);
         const file = extname(target) === ".json" ? target : join(target, "tsconfig.json");
@@ -104,13 +135,16 @@ export class Serving {
           visit(dirname(file), file.slice(dirname(file).length + 1));
       }
     };
+    const matchers: Tsconfigs["matchers"][number][] = [];
     try {
       this.#tracer.unobserved(() => visit(folder, "tsconfig.json"));
+      for (const config of configs) matchers.push(createPathsMatcher(config) ?? ((): string[] => []));
     } catch {
       // What was read before the fault is in the cache.
     }
     // get-tsconfig keys its cache by the name of the `fs` function and that function's arguments.
-    return [...new Set([...cache.keys()].flatMap((key) => /^\w+:(\/.*\.json)(?::|$)/.exec(key)?.[1] ?? []))];
+    const files = [...cache.keys()].flatMap((key) => /^\w+:(\/.*\.json)(?::|$)/.exec(key)?.[1] ?? []);
+    return { files: [...new Set(files)], matchers };
   }
 
   #noteResolution(
@@ -118,10 +152,11 @@ export class Serving {
     specifier: string,
     importer: string | undefined,
     found: string | undefined,
+    shared: string | undefined,
   ): void {
     if (/^[a-z][\w+-]*:|\0|^\/@/i.test(specifier) || specifier === "") return;
     const result = found !== undefined && isAbsolute(found) && !found.includes("\0") ? found : undefined;
-    const topic = this.#topicOf(importer ?? result);
+    const topic = this.#topicOf(shared ?? importer ?? result);
     const from = [importer !== undefined && isAbsolute(importer) ? dirname(importer) : config.root];
     const extensions = [...new Set([...config.resolve.extensions, ...TYPESCRIPT])];
     const ask = (name: string): void => this.#tracer.resolved({ specifier: name, from, extensions, result, topic });
@@ -132,7 +167,13 @@ export class Serving {
     // `./a.js` may mean `./a.ts`.
     if (/\.[cm]?jsx?$/.test(specifier) && extname(result ?? "") !== extname(specifier))
       ask(specifier.replace(/\.\w+$/, ""));
-    if (result === undefined || /^[./]/.test(specifier)) return;
+    if (/^[./]/.test(specifier)) return;
+    // The tsconfig's `paths` may give several places, and the first that has the file wins.
+    if (config.resolve.tsconfigPaths && !importer?.includes("/node_modules/"))
+      for (const match of from.flatMap((folder) => this.#tsconfigsOf(folder).matchers))
+        for (const path of match(specifier))
+          for (const name of new Set([path, path.replace(/\.[cm]?jsx?$/, "")])) ask(name);
+    if (result === undefined) return;
     const [installed] = PACKAGE.exec(result) ?? [];
     // Vite also follows `module` and `browser`, and an alias of the tsconfig can end at any of a file's spellings.
     if (installed) this.#tracer.read(join(installed, "package.json"), topic);

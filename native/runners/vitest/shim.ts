@@ -6,15 +6,20 @@ import vm from "node:vm";
 import { MessagePort } from "node:worker_threads";
 import type { Tracer } from "../../trace/api.ts";
 import type { Offer } from "../../trace/records.ts";
-import { describedText, fileOf } from "./code.ts";
+import { describedText, ENVIRONMENT_TOPIC, fileOf } from "./code.ts";
 
 /** The part of `__vitest_worker__` that is used. */
 interface WorkerState {
-  readonly ctx: { readonly projectName?: string; readonly files: readonly (string | { readonly filepath: string })[] };
+  readonly ctx: {
+    readonly projectName?: string;
+    readonly environment?: { readonly name?: string };
+    readonly files: readonly (string | { readonly filepath: string })[];
+  };
   readonly environment: { readonly name: string; readonly viteEnvironment?: string; readonly transformMode?: string };
 }
 
 const WRAPPER = /^'use strict';async \([\w$,]*\)=>\{\{/;
+const BUILT_IN_ENVIRONMENT = /^(node|jsdom|happy-dom|edge-runtime)$/;
 const TAIL = "\n}}";
 const { readFileSync } = fs;
 
@@ -30,6 +35,7 @@ export function start(tracer: Tracer): void {
       // Vitest numbers the workers of one call, and the host makes a call for each file.
       if (!offer.isUnit) process.env.VITEST_POOL_ID = String(offer.slot);
     }
+    if (state && !BUILT_IN_ENVIRONMENT.test(state.ctx.environment?.name ?? "")) tracer.use(ENVIRONMENT_TOPIC);
     if (tests.size > 1 && !offer?.isUnit) tracer.untracked("shares its worker with another test file");
     return state;
   };
@@ -47,7 +53,7 @@ export function start(tracer: Tracer): void {
     if (typeof script !== "string" || typeof id !== "string" || !WRAPPER.test(script)) return;
     const state = adopt();
     const isPlainFile = isAbsolute(id) && !/[?#]/.test(id) && !id.includes("/node_modules/");
-    // An environment is loaded before the worker's state exists.
+    // Vitest 3 loads an environment before the worker's state exists.
     if (state && isPlainFile) serve(state, script, id);
     else tracer.use(fileOf(id));
   });

@@ -8,7 +8,7 @@ import { passOn } from "./children.ts";
 import { keepCode, stopCoverage, traceFunctionText } from "./coverage.ts";
 import { observeLoad, observeRead } from "./disk.ts";
 import { flushLog, isNew, placeLog, record, recordOnce, untracked } from "./log.ts";
-import { join, monotonicMs, stringify } from "./originals.ts";
+import { join, monotonicMs, stringify, variables } from "./originals.ts";
 import { IGNORED, renew, setRunnersCode, sortWith, withTopic } from "./topics.ts";
 import { observed } from "./variables.ts";
 
@@ -34,6 +34,7 @@ export function serveRunner(settings: TraceSettings, tracing: RunnerTracing, fin
       return folder;
     },
     watchVariables: (copy) => observed(copy, new Set()),
+    variableNames: () => Object.keys(variables),
     watchFunctions: traceFunctionText,
     offer: (test, offer) => tracer.unobserved(() => writeFileSync(offerFile(test, hostFolder), stringify(offer))),
     adopt(test) {
