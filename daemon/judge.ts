@@ -1,12 +1,13 @@
 // Runs one test file, or the files of a unit, under the tracer.
 
 import { rmSync } from "node:fs";
-import type { RootPath } from "../compiler-db/queries/disk.ts";
 import { killGroup } from "../native/process/kill.ts";
 import type { Wishes } from "../native/runners/runner.ts";
 import { readLogs, recordsOf } from "../native/trace/logs.ts";
 import type { Attempt, Lease } from "./hosts/lease.ts";
 import type { OpenSuite, Request } from "./suite.ts";
+import type { Target } from "./target.ts";
+import { isInUnit } from "./unit.ts";
 
 export interface JudgeOptions extends Wishes {
   readonly slot: number;
@@ -22,20 +23,20 @@ const CLONE_ERROR = /could not be cloned/;
 export async function runTests(
   request: Request,
   suite: OpenSuite,
-  tests: readonly RootPath[],
+  targets: readonly Target[],
   options: JudgeOptions,
 ): Promise<Attempt> {
-  if (isFiltered(suite, options)) return attempt(request, suite, tests, options, "none");
+  if (isFiltered(suite, options)) return attempt(request, suite, targets, options, "none");
   const coverage = takesCoverage(suite);
-  const first = await attempt(request, suite, tests, options, coverage ? "functions" : "modules");
+  const first = await attempt(request, suite, targets, options, coverage ? "functions" : "modules");
   const { outcomes } = first;
   if (coverage && outcomes.some(({ status }) => status === "timeout"))
-    return attempt(request, suite, tests, options, "modules");
+    return attempt(request, suite, targets, options, "modules");
   const texts = outcomes.flatMap(({ status, stderr, problems }) =>
     status === "failed" ? [stderr, ...problems.map(({ message }) => message)] : [],
   );
   const mayBeProxy = !options.lease && texts.some((text) => CLONE_ERROR.test(text));
-  return mayBeProxy ? attempt(request, suite, tests, options, "none") : first;
+  return mayBeProxy ? attempt(request, suite, targets, options, "none") : first;
 }
 
 export function takesCoverage({ config: { precision } }: OpenSuite): boolean {
@@ -50,17 +51,18 @@ export function isFiltered(suite: OpenSuite, { namePattern, update }: Wishes): b
 async function attempt(
   { workspace }: Request,
   suite: OpenSuite,
-  tests: readonly RootPath[],
+  targets: readonly Target[],
   options: JudgeOptions,
   tracing: "functions" | "modules" | "none",
 ): Promise<Attempt> {
   const { run } = suite.runner;
-  const timeoutMs = suite.timeoutMs * tests.length;
-  const isUnit = tests.some((test) => suite.unit?.tests.has(test));
+  const timeoutMs = suite.timeoutMs * targets.length;
+  const isUnit = targets.some((target) => isInUnit(suite.unit, target));
   if (options.lease)
-    return options.lease.run(tests, { ...options, coverage: tracing === "functions", isUnit, timeoutMs });
+    return options.lease.run(targets, { ...options, coverage: tracing === "functions", isUnit, timeoutMs });
   if (!run) throw new Error("A runner that runs files in its host needs a lease");
   const trace = tracing === "none" ? undefined : workspace.newTrace("test", tracing === "functions");
+  const tests = targets.map(({ test }) => test);
   const running = run(tests, { ...options, trace, timeoutMs, reaper: workspace.reaper, spares: workspace.spares });
   await running.catch(() => {});
   const threads = trace ? readLogs(trace.folder) : [];

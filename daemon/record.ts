@@ -9,13 +9,14 @@ import type { Footprint } from "./footprint/draft.ts";
 import { observeTest } from "./footprint/test.ts";
 import type { Attempt } from "./hosts/lease.ts";
 import { type OpenSuite, type Request, selectionKey } from "./suite.ts";
+import type { Target } from "./target.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What becomes of a pass that holds when the file now fails. */
 export type Contradiction = "flaky" | "drop";
 
 interface Judged {
-  readonly test: RootPath;
+  readonly target: Target;
   readonly conditions: Verdict["conditions"];
   /** Its older verdicts for these same inputs. */
   readonly unchanged: readonly Verdict[];
@@ -26,24 +27,25 @@ const CUT_SHORT: Partial<Record<Outcome["status"], string>> = { timeout: "timed 
 export async function recordVerdicts(
   { workspace, signal }: Request,
   suite: OpenSuite,
-  tests: readonly RootPath[],
+  targets: readonly Target[],
   { outcomes, threads }: Attempt,
   contradiction: Contradiction,
-): Promise<{ readonly flaky: readonly RootPath[]; readonly moved: readonly RootPath[] }> {
+): Promise<{ readonly flaky: readonly Target[]; readonly moved: readonly RootPath[] }> {
   const { config, setup } = suite;
-  const judge = async (context: Context, test: RootPath): Promise<Judged> => {
-    const key = selectionKey(suite, test);
-    const older = workspace.verdicts.of(test);
+  const tests = [...new Set(targets.map(({ test }) => test))];
+  const judge = async (context: Context, target: Target): Promise<Judged> => {
+    const key = selectionKey(suite, target);
+    const older = workspace.verdicts.of(target.test).filter(({ project }) => project === target.project);
     const changes = await Promise.all(older.map((verdict) => changesSince(context, verdict, key, false)));
     const unchanged = older.filter((_, index) => changes[index]?.length === 0);
-    return { test, conditions: await conditionsOf(context, key), unchanged };
+    return { target, conditions: await conditionsOf(context, key), unchanged };
   };
   workspace.refresh();
   const [observed, ...judged] = await workspace.database.read(
     (context) =>
       Promise.all([
         observeTest(workspace, context, { tests, threads, config, setup }),
-        ...tests.map((test) => judge(context, test)),
+        ...targets.map((target) => judge(context, target)),
       ]),
     { signal },
   );
@@ -53,14 +55,14 @@ export async function recordVerdicts(
   const policy = { contradiction, expiryDays: config.expiryDays };
   const flaky = judged.flatMap((each, index) => {
     const outcome = outcomes[index];
-    return outcome && record(workspace, each, outcome, footprint, policy) ? [each.test] : [];
+    return outcome && record(workspace, each, outcome, footprint, policy) ? [each.target] : [];
   });
   return { flaky, moved: footprint.moved };
 }
 
 function record(
   { verdicts }: Workspace,
-  { test, conditions, unchanged }: Judged,
+  { target: { test, project }, conditions, unchanged }: Judged,
   { status: ending, cases, durationMs, retried, unites }: Outcome,
   { parts, untracked, fallbacks, size, moved }: Footprint,
   { contradiction, expiryDays }: { readonly contradiction: Contradiction; readonly expiryDays: number },
@@ -83,7 +85,7 @@ function record(
   const status = !passed ? "failed" : flaky ? "flaky" : "passed";
   verdicts.add(
     test,
-    { status, conditions, untracked, size, durationMs, recordedAtMs, ...(unites !== undefined && { unites }) },
+    { status, conditions, untracked, size, durationMs, recordedAtMs, ...(unites !== undefined && { unites }), ...(project !== undefined && { project }) },
     { parts, details: { cases: passed ? cases : [], fallbacks } },
     revise,
   );

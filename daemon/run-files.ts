@@ -12,10 +12,10 @@ import type { FileResult, Progress } from "./protocol/reports.ts";
 import { type Contradiction, recordVerdicts } from "./record.ts";
 import { schedule } from "./schedule.ts";
 import type { OpenSuite, Request } from "./suite.ts";
-import { MustUnite } from "./unit.ts";
+import { entryOf, keyOf, type Target } from "./target.ts";
+import { isInUnit, MustUnite } from "./unit.ts";
 
-export interface Chosen {
-  readonly test: RootPath;
+export interface Chosen extends Target {
   readonly reason: Reason;
   readonly urgency: number;
 }
@@ -50,34 +50,37 @@ export async function runFiles(
   const stop = new AbortController();
   const signal = AbortSignal.any([request.signal, stop.signal]);
   setMaxListeners(0, signal);
-  const results = new Map<RootPath, FileResult>();
-  const reasons = new Map(chosen.map(({ test, reason }) => [test, reason]));
-  const ordered = chosen.toSorted((a, b) => b.urgency - a.urgency).map(({ test }) => test);
-  const apart = ordered.filter((test) => !suite.unit?.tests.has(test));
-  const together = apart.length < ordered.length ? [...(suite.unit?.tests ?? [])] : [];
-  const lease = suite.runner.run ? undefined : new Lease(request.workspace, suite.setup, [...together, ...apart]);
+  const results = new Map<string, FileResult>();
+  const reasons = new Map(chosen.map((each) => [keyOf(each), each.reason]));
+  const ordered = chosen.toSorted((a, b) => b.urgency - a.urgency);
+  const apart = ordered.filter((target) => !isInUnit(suite.unit, target));
+  const together = apart.length < ordered.length ? [...(suite.unit?.targets.values() ?? [])] : [];
+  const paths = [...new Set([...together, ...apart].map(({ test }) => test))];
+  const lease = suite.runner.run ? undefined : new Lease(request.workspace, suite.setup, paths);
   let recording: Promise<void> = Promise.resolve();
 
-  const run = async (tests: readonly RootPath[], slot: number): Promise<void> => {
-    const reasonOf = (test: RootPath): Reason => reasons.get(test) ?? WITH_ITS_UNIT;
-    for (const path of tests) emit({ kind: "file-start", path, reason: reasonOf(path) });
+  const run = async (targets: readonly Target[], slot: number): Promise<void> => {
+    const tests = targets.map(({ test }) => test);
+    const reasonOf = (target: Target): Reason => reasons.get(keyOf(target)) ?? WITH_ITS_UNIT;
+    for (const target of targets) emit({ kind: "file-start", ...entryOf(target), reason: reasonOf(target) });
     const own = steering ? AbortSignal.any([signal, steering.start(tests)]) : signal;
-    const attempt = await runTests(request, suite, tests, { namePattern, update, slot, signal: own, lease }).catch(
+    const attempt = await runTests(request, suite, targets, { namePattern, update, slot, signal: own, lease }).catch(
       (error: unknown) => {
         if (!own.aborted) throw error;
         return undefined;
       },
     );
     steering?.end(tests, attempt);
-    for (const [index, path] of tests.entries()) {
+    for (const [index, target] of targets.entries()) {
+      const [path, reason] = [target.test, reasonOf(target)];
       const outcome = attempt?.outcomes[index];
       if (outcome?.unites !== undefined && !suite.unit) throw new MustUnite([path, outcome.unites]);
       if (outcome && outcome.status !== "passed" && settings.bail) stop.abort();
       const problems =
         outcome && outcome.status !== "passed" ? await placeProblems(request, path, outcome.problems) : [];
-      const result = outcome ? resultOf(path, reasonOf(path), { ...outcome, problems }) : notRun(path, reasonOf(path));
-      results.set(path, result);
-      emit({ kind: "file-end", path, status: result.status, result: { ...result, cases: [] } });
+      const result = outcome ? resultOf(target, reason, { ...outcome, problems }) : notRun(target, reason);
+      results.set(keyOf(target), result);
+      emit({ kind: "file-end", ...entryOf(target), status: result.status, result: { ...result, cases: [] } });
     }
     if (!attempt || isFiltered(suite, settings) || attempt.outcomes.some(({ filtered }) => filtered)) return;
     // Waiting for the verdict before this one bounds the logs in memory.
@@ -85,20 +88,21 @@ export async function runFiles(
     recording = earlier.then(async () => {
       // The turn lets the next file start first.
       await new Promise(setImmediate);
-      const { flaky, moved } = await recordVerdicts(request, suite, tests, attempt, settings.contradiction);
+      const { flaky, moved } = await recordVerdicts(request, suite, targets, attempt, settings.contradiction);
       steering?.recorded(tests, moved);
-      for (const test of flaky) {
-        const result = results.get(test);
-        if (result) results.set(test, { ...result, flaky: true });
+      for (const key of flaky.map(keyOf)) {
+        const result = results.get(key);
+        if (result) results.set(key, { ...result, flaky: true });
       }
     });
     recording.catch(() => stop.abort());
     await earlier;
   };
 
-  const work = apart.map((test) => ({
-    locks: declaredForAll(suite.config, [test]).locks,
-    run: (slot: number) => run([test], slot),
+  const work = apart.map((target) => ({
+    // One file's projects take turns: a host tells its workers apart by their file.
+    locks: [...declaredForAll(suite.config, [target.test]).locks, `\0${target.test}`],
+    run: (slot: number) => run([target], slot),
   }));
   try {
     // A unit uses as many workers as its runner allows, so nothing runs beside it.
@@ -108,18 +112,18 @@ export async function runFiles(
     await recording.finally(() => lease?.release());
   }
   request.signal.throwIfAborted();
-  return chosen.map(({ test, reason }) => results.get(test) ?? notRun(test, reason));
+  return chosen.map((each) => results.get(keyOf(each)) ?? notRun(each, each.reason));
 }
 
-export function notRun(path: RootPath, reason: Reason): FileResult {
-  return { path, status: "not-run", cached: false, reason, durationMs: 0, cases: [] };
+export function notRun(target: Target, reason: Reason): FileResult {
+  return { ...entryOf(target), status: "not-run", cached: false, reason, durationMs: 0, cases: [] };
 }
 
-export function resultOf(path: RootPath, reason: Reason, outcome: Outcome): FileResult {
+export function resultOf(target: Target, reason: Reason, outcome: Outcome): FileResult {
   const { cases, durationMs, problems, stdout, stderr } = outcome;
   const status = statusOf(outcome);
   return {
-    path,
+    ...entryOf(target),
     status,
     cached: false,
     reason,

@@ -199,8 +199,8 @@ async function runStep(
 /** The step that failed may be the one that makes the test files. */
 async function heldBack(request: Request, suitePlan: SuitePlan, stage: RunnerStage): Promise<FileResult[]> {
   try {
-    const { tests, label } = await openSuite(request, suitePlan, stage);
-    return tests.map((test) => ({ ...notRun(test, { kind: "step", message: HELD_BACK }), suite: label }));
+    const { targets, label } = await openSuite(request, suitePlan, stage);
+    return targets.map((target) => ({ ...notRun(target, { kind: "step", message: HELD_BACK }), suite: label }));
   } catch (error) {
     if (error instanceof Failure) return [];
     throw error;

@@ -9,6 +9,7 @@ import type { ExpandedRunner } from "../native/script/index.ts";
 import type { FileResult } from "./protocol/reports.ts";
 import { resultOf } from "./run-files.ts";
 import { type OpenSuite, type Request, wantedPaths } from "./suite.ts";
+import { entryOf } from "./target.ts";
 
 export type WholeWishes = Omit<WholeRun, "tests" | "reportFile">;
 
@@ -33,7 +34,7 @@ export async function runWhole(
     const text = existsSync(reportFile) ? readFileSync(reportFile, "utf8") : "";
     // A runner that is killed can leave half a report.
     if (!text.trimEnd().endsWith("}")) return { passed, files: passed ? passesOf(suite) : [] };
-    const files = readJsonReport(root, text).map(([path, outcome]) => resultOf(toRootPath(root, path), WHOLE, outcome));
+    const files = readJsonReport(root, text).map(([path, outcome]) => resultOf({ test: toRootPath(root, path) }, WHOLE, outcome));
     return { passed, files };
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -41,6 +42,6 @@ export async function runWhole(
 }
 
 /** For a command that has passed, and says nothing of single files. */
-export function passesOf({ tests }: OpenSuite): FileResult[] {
-  return tests.map((path) => ({ path, status: "passed", cached: false, reason: WHOLE, durationMs: 0, cases: [] }));
+export function passesOf({ targets }: OpenSuite): FileResult[] {
+  return targets.map((target) => ({ ...entryOf(target), status: "passed", cached: false, reason: WHOLE, durationMs: 0, cases: [] }));
 }

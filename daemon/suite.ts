@@ -14,7 +14,8 @@ import { declaredFor, matchesAny } from "./declared.ts";
 import { allSuites, type Plan, runnerFor, type SuitePlan } from "./plan.ts";
 import type { Caller, Scope } from "./protocol/requests.ts";
 import type { KnownSetup } from "./setups.ts";
-import { decideAsUnit, type Decided, findUnit, NOT_ISOLATED, type Unit, type Uniter } from "./unit.ts";
+import { type Target, targetsOf } from "./target.ts";
+import { decideAsUnit, type Decided, findUnit, isInUnit, NOT_ISOLATED, type Unit, type Uniter } from "./unit.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** One command, with all that it works on. */
@@ -37,6 +38,8 @@ export interface OpenSuite {
   readonly timeoutMs: number;
   /** Those in the command's scope, sorted. */
   readonly tests: readonly RootPath[];
+  /** The same files, each once for each of its projects. */
+  readonly targets: readonly Target[];
   /** The runner's own limit. */
   readonly jobs: number;
   /** Those that only the listing knows. */
@@ -117,13 +120,16 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
   const unit =
     files?.sharing && (await workspace.database.read((context) => findUnit(context, files, options), { signal }));
   const label = labelIn(suitePlan, stage.label);
+  const united = new Set([...(unit?.targets.values() ?? [])].map(({ test }) => test));
+  const tests = files?.tests.filter((test) => isWanted(test) || united.has(test)) ?? [];
   const suite: OpenSuite = {
     label,
     runner,
     setup,
     config,
     timeoutMs: scope.timeoutMs ?? runner.timeoutMs ?? config.timeoutMs,
-    tests: files?.tests.filter((test) => isWanted(test) || unit?.tests.has(test)) ?? [],
+    tests,
+    targets: targetsOf(tests, files?.projects),
     jobs: files?.jobs ?? 1,
     conditions: files?.conditions ?? {},
     unit,
@@ -134,8 +140,8 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
         ? [`\`${label}\` runs as a whole every time: ${listing.why}.`]
         : [
             ...runner.notices,
-            ...(unit && unit.tests.size > 1
-              ? [`${unit.tests.size} files of \`${label}\` count as one: ${unit.why}.`]
+            ...(unit && united.size > 1
+              ? [`${united.size} files of \`${label}\` count as one: ${unit.why}.`]
               : []),
             ...(listing.tests.length === 0 && suitePlan.folder !== "." ? [`\`${label}\` finds no test file.`] : []),
           ],
@@ -154,26 +160,28 @@ export async function openAllSuites(request: Request): Promise<OpenSuite[]> {
   return suites;
 }
 
-/** In the order of `suite.tests`. */
+/** In the order of `suite.targets`. */
 export async function decideAll({ workspace, signal }: Request, suite: OpenSuite): Promise<readonly Decided[]> {
-  const { config, timeoutMs, tests, unit } = suite;
+  const { config, timeoutMs, targets, unit } = suite;
   const policy = { nowMs: Date.now(), expiryDays: config.expiryDays, timeoutMs };
-  const decideOne = async (context: Context, test: RootPath): Promise<Decided> => {
-    const standings = await context.get(selection, selectionKey(suite, test));
-    const decision = decide(standings, { ...policy, alwaysRun: declaredFor(config, test).alwaysRun });
-    if (decision.kind === "reuse") workspace.verdicts.noteReuse(test, decision.standing);
-    return { test, decision };
+  const decideOne = async (context: Context, target: Target): Promise<Decided> => {
+    const standings = await context.get(selection, selectionKey(suite, target));
+    const decision = decide(standings, { ...policy, alwaysRun: declaredFor(config, target.test).alwaysRun });
+    if (decision.kind === "reuse") workspace.verdicts.noteReuse(target, decision.standing);
+    return { ...target, decision };
   };
-  const all = (context: Context): Promise<Decided[]> => Promise.all(tests.map((test) => decideOne(context, test)));
+  const all = (context: Context): Promise<Decided[]> => Promise.all(targets.map((target) => decideOne(context, target)));
   return decideAsUnit(unit, await workspace.database.read(all, { signal }));
 }
 
-export function selectionKey({ setup, config, conditions, unit }: OpenSuite, test: RootPath): SelectionKey {
+export function selectionKey({ setup, config, conditions, unit }: OpenSuite, target: Target): SelectionKey {
+  const { test, project } = target;
   return {
     test,
+    ...(project !== undefined && { project }),
     setup: setup.digest,
     configuration: declaredFor(config, test).digest,
-    conditions: unit?.tests.has(test) ? { ...conditions, "list of files in its process": unit.digest } : conditions,
+    conditions: unit && isInUnit(unit, target) ? { ...conditions, "list of files in its process": unit.digest } : conditions,
   };
 }
 

@@ -5,16 +5,16 @@ import type { SuiteListing } from "../compiler-db/queries/discovery.ts";
 import type { RootPath } from "../compiler-db/queries/disk.ts";
 import { verdicts } from "../compiler-db/queries/footprint.ts";
 import type { Decision } from "../compiler-db/queries/selection.ts";
+import { keyOf, type Target, targetsOf } from "./target.ts";
 
 export interface Unit {
-  /** In the runner's order. */
-  readonly tests: ReadonlySet<RootPath>;
+  /** In the runner's order, by `keyOf`. */
+  readonly targets: ReadonlyMap<string, Target>;
   readonly digest: Digest;
   readonly why: string;
 }
 
-export interface Decided {
-  readonly test: RootPath;
+export interface Decided extends Target {
   readonly decision: Decision;
 }
 
@@ -42,7 +42,7 @@ export interface UnitOptions {
 /** A file that acts on the others belongs to the unit even where the command does not name it. */
 export async function findUnit(
   context: Context,
-  { sharing, tests: listed }: Extract<SuiteListing, { kind: "files" }>,
+  { sharing, tests: listed, projects }: Extract<SuiteListing, { kind: "files" }>,
   { isolate, found, isWanted }: UnitOptions,
 ): Promise<Unit | undefined> {
   const known = new Set(sharing && listed);
@@ -55,16 +55,23 @@ export async function findUnit(
   const why = sharing?.why ?? (isolate ? [...uniters][0]?.join(" ") : NOT_ISOLATED);
   if (why === undefined || !shared.some(isWanted)) return undefined;
   const tests = shared.filter((test) => isWanted(test) || uniters.has(test));
-  return { tests: new Set(tests), digest: digestOf(tests), why };
+  const members = targetsOf(tests, projects)
+    .filter(({ project }) => project === undefined || sharing?.projects?.includes(project))
+    .map((target) => [keyOf(target), target] as const);
+  return { targets: new Map(members), digest: digestOf(members.map(([key]) => key)), why };
+}
+
+export function isInUnit(unit: Unit | undefined, target: Target): boolean {
+  return unit?.targets.has(keyOf(target)) ?? false;
 }
 
 export function decideAsUnit(unit: Unit | undefined, decided: readonly Decided[]): readonly Decided[] {
-  const cause = decided.find(({ test, decision }) => decision.kind === "run" && unit?.tests.has(test));
+  const cause = decided.find((each) => each.decision.kind === "run" && isInUnit(unit, each));
   if (!cause) return decided;
   const reason = { kind: "unit", path: cause.test, message: `it shares a process with ${cause.test}, which runs` };
-  return decided.map(({ test, decision }) =>
-    decision.kind === "reuse" && unit?.tests.has(test)
-      ? { test, decision: { kind: "run", reason, reasons: [reason], standing: decision.standing, urgency: 0 } }
-      : { test, decision },
+  return decided.map(({ decision, ...target }) =>
+    decision.kind === "reuse" && isInUnit(unit, target)
+      ? { ...target, decision: { kind: "run", reason, reasons: [reason], standing: decision.standing, urgency: 0 } }
+      : { ...target, decision },
   );
 }

@@ -15,6 +15,7 @@ import { type Fallback, type Part, part, type Verdict, verdicts } from "../compi
 import type { Case } from "../native/runners/runner.ts";
 import { TRACER_VERSION } from "../native/trace/records.ts";
 import { Recent } from "./recent.ts";
+import { keyOf, type Target } from "./target.ts";
 
 /** What no decision needs, and so stays out of the database. */
 export interface Details {
@@ -22,9 +23,10 @@ export interface Details {
   readonly fallbacks: readonly Fallback[];
 }
 
-/** Enough for a few branches and a few undos. Failures serve only to notice flakiness, and push out no pass. */
+/** For each project. Enough for a few branches and a few undos. Failures serve only to notice flakiness, and push out no pass. */
 const PASSES_PER_TEST = 8;
 const FAILURES_PER_TEST = 2;
+const VERDICTS_PER_FILE = 500;
 
 /** A row of another tracer version is passed over. */
 interface Row {
@@ -45,7 +47,7 @@ export class VerdictStore {
   readonly #provided = new Set<RootPath>();
   readonly #written = new Set<RootPath>();
   readonly #missing = new Set<Digest>();
-  readonly #reused = new Map<RootPath, number>();
+  readonly #reused = new Map<string, number>();
   #generation: string | undefined;
 
   constructor(store: Store) {
@@ -69,8 +71,8 @@ export class VerdictStore {
   }
 
   /** Keeps a verdict that is in use from being the next to go. */
-  noteReuse(test: RootPath, { recordedAtMs }: Pick<Verdict, "recordedAtMs">): void {
-    this.#reused.set(test, recordedAtMs);
+  noteReuse(target: Target, { recordedAtMs }: Pick<Verdict, "recordedAtMs">): void {
+    this.#reused.set(keyOf(target), recordedAtMs);
   }
 
   /** The newest first, then the others by their last use. */
@@ -83,7 +85,7 @@ export class VerdictStore {
     return this.#recentDetails.obtain(digest, () => this.#details.get(digest)) ?? { cases: [], fallbacks: [] };
   }
 
-  /** Puts a verdict first. `revise` gives what becomes of each older one. */
+  /** Puts a verdict first. `revise` gives what becomes of each older one of its project. */
   add(
     test: RootPath,
     verdict: Omit<Verdict, "parts" | "details">,
@@ -95,13 +97,18 @@ export class VerdictStore {
     this.#write([test], () => {
       this.#putParts(footprint.parts);
       this.#details.put(details, footprint.details);
-      const wasReused = ({ recordedAtMs }: Verdict): number => Number(recordedAtMs === this.#reused.get(test));
-      const older = this.of(test).flatMap((each) => revise(each) ?? []);
+      const { project } = verdict;
+      const reusedAtMs = this.#reused.get(keyOf({ test, project }));
+      const wasReused = ({ recordedAtMs }: Verdict): number => Number(recordedAtMs === reusedAtMs);
+      const known = this.of(test);
+      const others = known.filter((each) => each.project !== project);
+      const older = known.flatMap((each) => (each.project === project && revise(each)) || []);
       const room = { passes: PASSES_PER_TEST, failures: FAILURES_PER_TEST };
       const kept = [whole, ...older.toSorted((a, b) => wasReused(b) - wasReused(a))].filter(
         ({ status }) => (room[status === "failed" ? "failures" : "passes"] -= 1) >= 0,
       );
-      this.#rows.put(test, { tracer: TRACER_VERSION, verdicts: kept });
+      // Nothing else removes the verdicts of a project that is gone.
+      this.#rows.put(test, { tracer: TRACER_VERSION, verdicts: [...kept, ...others].slice(0, VERDICTS_PER_FILE) });
     });
   }
 
@@ -132,12 +139,14 @@ export class VerdictStore {
     return { tests: rows.length, verdicts: rows.reduce((sum, [, row]) => sum + row.verdicts.length, 0) };
   }
 
-  /** Keeps the verdicts that `keeps` chooses, and only the parts and details that those use. */
+  /** Keeps the verdicts that `keeps` chooses, and only the parts and details that those use. `index` counts within a project. */
   collect(keeps: (verdict: Verdict, index: number) => boolean): void {
     this.#write(this.#provided, () => {
       const used = new Set<string>();
       for (const [test, row] of this.#rows.entries()) {
-        const kept = row.tracer === TRACER_VERSION ? row.verdicts.filter(keeps) : [];
+        const kept = (row.tracer === TRACER_VERSION ? row.verdicts : []).filter((verdict, _, all) =>
+          keeps(verdict, all.filter(({ project }) => project === verdict.project).indexOf(verdict)),
+        );
         if (kept.length === 0) this.#rows.remove(test);
         else if (kept.length < row.verdicts.length) this.#rows.put(test, { ...row, verdicts: kept });
         for (const digest of kept.flatMap(({ parts, details }) => [...parts, details])) used.add(digest);

@@ -49,7 +49,7 @@ export class WorkAhead {
     try {
       this.#workspace.refreshAll();
       await this.#workspace.database.read(
-        (context) => Promise.all(suite.tests.map((test) => context.get(selection, selectionKey(suite, test)))),
+        (context) => Promise.all(suite.targets.map((target) => context.get(selection, selectionKey(suite, target)))),
         { signal },
       );
     } catch (error) {

@@ -1,6 +1,6 @@
 // The text of `affected` and `why`.
 
-import type { AffectedReport, WhyReport } from "../../daemon/protocol/reports.ts";
+import type { AffectedReport, SourceUse, WhyReport, WhyTest } from "../../daemon/protocol/reports.ts";
 import { columns, counted, durationText, inline, noticeLines, titleOf } from "./text.ts";
 
 export function affectedLines({ tests, unaffected, notices }: AffectedReport): string[] {
@@ -13,12 +13,13 @@ export function affectedLines({ tests, unaffected, notices }: AffectedReport): s
 }
 
 export function whyLines(report: WhyReport): string[] {
-  return report.kind === "test" ? whyTestLines(report) : whySourceLines(report);
+  if (report.kind === "source") return whySourceLines(report);
+  return [...whyTestLines(report), ...(report.others ?? []).flatMap((other) => ["", ...whyTestLines(other)])];
 }
 
-function whyTestLines({ path, affected, reasons, verdict }: Extract<WhyReport, { kind: "test" }>): string[] {
+function whyTestLines({ affected, reasons, verdict, ...entry }: WhyTest): string[] {
   const lines = [
-    `${inline(path)} ${affected ? "will run" : "is unaffected"}`,
+    `${titleOf(entry)} ${affected ? "will run" : "is unaffected"}`,
     ...reasons.map((reason) => `  ${inline(reason.message)}`),
   ];
   if (!verdict) return lines;
@@ -36,15 +37,20 @@ function whyTestLines({ path, affected, reasons, verdict }: Extract<WhyReport, {
 
 function whySourceLines(report: Extract<WhyReport, { kind: "source" }>): string[] {
   const place = `${report.path}${report.line === undefined ? "" : `:${report.line}`}`;
+  const titles = (use: SourceUse): string[] =>
+    report[use].flatMap((path) => {
+      const own = report.projects?.filter((each) => each.path === path && each.use === use) ?? [];
+      return own.length > 0 ? own.map(titleOf) : path;
+    });
   const users = [
-    ...section("executed by", report.executes),
-    ...section("only loaded by", report.loads),
-    ...section("read or judged whole by", report.reads),
+    ...section("executed by", titles("executes")),
+    ...section("only loaded by", titles("loads")),
+    ...section("read or judged whole by", titles("reads")),
   ];
   return [
     inline(report.function === undefined ? place : `${place} is in ${report.function}`),
     ...(users.length > 0 ? users : ["no recorded test loads or reads it"]),
-    ...section("no footprint yet", report.unknown),
+    ...section("no footprint yet", titles("unknown")),
   ];
 }
 

@@ -1,5 +1,7 @@
 // Makes text safe to print, and words numbers.
 
+import type { FileResult } from "../../daemon/protocol/reports.ts";
+
 /** Control characters, and those that reorder or break a line of text. */
 const unsafe: RegExp = /[^ -~\u00a0-\u2027\u202f-\u2065\u206a-\uffff]/g;
 // oxlint-disable-next-line no-control-regex
@@ -18,9 +20,9 @@ export function multiline(text: string): string {
     .replace(unsafe, (character) => (character === "\n" || character === "\t" ? character : escape(character)));
 }
 
-/** A file's path, and its suite where a report has the path more than once. */
-export function titleOf({ path, suite }: { readonly path: string; readonly suite?: string }): string {
-  return inline(suite === undefined ? path : `${path} [${suite}]`);
+/** A file's path, and its suite and project where a report has the path more than once. */
+export function titleOf({ path, suite, project }: Pick<FileResult, "path" | "suite" | "project">): string {
+  return inline([path, ...[suite, project].flatMap((name) => (name === undefined ? [] : `[${name}]`))].join(" "));
 }
 
 export function counted(count: number, noun: string): string {

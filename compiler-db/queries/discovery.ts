@@ -37,8 +37,17 @@ export type SuiteListing =
       readonly settings?: string;
       /** What the search found that bears on every verdict, by a name that people can read. */
       readonly conditions?: Readonly<Record<string, string>>;
-      /** The files that the runner itself gives one process, in its order. `why` says that they rely on that. */
-      readonly sharing?: { readonly tests: readonly RootPath[]; readonly why?: string };
+      /** For each file that several of the runner's projects have, their names. */
+      readonly projects?: Readonly<Record<RootPath, readonly string[]>>;
+      /**
+       * The files that the runner itself gives one process, in its order. `why` says that they rely on that. One that
+       * has several projects shares only under those named here.
+       */
+      readonly sharing?: {
+        readonly tests: readonly RootPath[];
+        readonly projects?: readonly string[];
+        readonly why?: string;
+      };
     }
   /** Its files cannot be judged one by one, so its command runs as it is. */
   | { readonly kind: "whole"; readonly why: string };

@@ -56,6 +56,8 @@ export interface Fallback {
 export interface Verdict {
   /** `flaky` is a pass that has also been seen to fail. */
   readonly status: "passed" | "failed" | "flaky";
+  /** Where several of the runner's projects have the file. */
+  readonly project?: string;
   /** From `Setup.conditions`, and the configuration that bears on this test. */
   readonly conditions: Readonly<Record<string, string>>;
   readonly parts: readonly Digest[];

@@ -8,6 +8,8 @@ import type { Reason } from "./reasons.ts";
 
 export interface SelectionKey {
   readonly test: RootPath;
+  /** Only the verdicts of this project count. */
+  readonly project?: string;
   readonly setup: Digest;
   /** The digest of the configuration that shapes this test's footprint. */
   readonly configuration: Digest;
@@ -51,6 +53,7 @@ export const selection = defineQuery<SelectionKey, readonly Standing[]>({
   async compute(context, key) {
     const standings: Standing[] = [];
     for (const verdict of await context.get(verdicts, key.test)) {
+      if (verdict.project !== key.project) continue;
       const { parts: _parts, conditions: _conditions, ...summary } = verdict;
       // Only the verdict that will explain a run needs all its changes listed.
       const thorough = !standings.some(isComparable);

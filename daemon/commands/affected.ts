@@ -4,6 +4,7 @@ import { allSuites } from "../plan.ts";
 import type { AffectedReport } from "../protocol/reports.ts";
 import { byPath } from "../report-order.ts";
 import { decideAll, labelIn, openAllSuites, type Request, requireTests } from "../suite.ts";
+import { entryOf } from "../target.ts";
 
 export async function affected(request: Request): Promise<AffectedReport> {
   const suites = await openAllSuites(request);
@@ -17,7 +18,7 @@ export async function affected(request: Request): Promise<AffectedReport> {
     );
   const decisions = await Promise.all(
     suites.map(async (suite) =>
-      (await decideAll(request, suite)).map(({ test, decision }) => ({ path: test, suite: suite.label, decision })),
+      (await decideAll(request, suite)).map(({ decision, ...target }) => ({ ...entryOf(target), suite: suite.label, decision })),
     ),
   ).then((each) => byPath(each.flat()));
   const tests = decisions.flatMap(({ decision, ...test }) =>

@@ -6,9 +6,11 @@ import { Failure } from "../../native/failure.ts";
 import { runGroup } from "../../native/process/group.ts";
 import type { AuditReport, FileResult, Progress } from "../protocol/reports.ts";
 import type { AuditCommand } from "../protocol/requests.ts";
+import { byPath } from "../report-order.ts";
 import { runFiles } from "../run-files.ts";
 import { runScript } from "../run-script.ts";
 import { decideAll, labelIn, noteRun, type OpenSuite, type Request } from "../suite.ts";
+import { entryOf, keyOf } from "../target.ts";
 import { test } from "./test.ts";
 
 type Emit = (progress: Progress) => void;
@@ -44,7 +46,7 @@ export async function audit(request: Request, command: AuditCommand, emit: Emit)
     durationMs: Math.round(performance.now() - startMs),
   };
   const script = await runOwnScript(request, command, emit);
-  const skipped = new Set(report.files.filter(({ cached }) => cached).map(({ path }) => path));
+  const skipped = new Set(report.files.filter(({ cached }) => cached).map(({ path, project }) => keyOf({ test: path, project })));
   // A script only says that something failed. Running the skipped files says whether it was one of those.
   const found: AuditReport =
     script.ok || skipped.size === 0
@@ -67,14 +69,14 @@ async function runSkipped(
   const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {
     const decisions = await decideAll(request, suite);
     const reusable = decisions.filter(
-      ({ test: path, decision }) => decision.kind === "reuse" && (only?.has(path) ?? true),
+      (each) => each.decision.kind === "reuse" && (only?.has(keyOf(each)) ?? true),
     );
     const drawn = reusable
-      .map(({ test: path }) => ({ path, lot: digestOf([seed, path]) }))
+      .map(({ decision: _, ...target }) => ({ target, lot: digestOf([seed, keyOf(target)]) }))
       .toSorted((a, b) => (a.lot < b.lot ? -1 : 1));
     const chosen = drawn
       .slice(0, sample - checked.length)
-      .map(({ path }) => ({ test: path, reason: AUDITED, urgency: 0 }));
+      .map(({ target }) => ({ ...target, reason: AUDITED, urgency: 0 }));
     skipped += reusable.length;
     emit({ kind: "plan", running: chosen.length, unaffected: 0 });
     checked.push(
@@ -89,8 +91,8 @@ async function runSkipped(
     );
     if (chosen.length > 0) noteRun(request);
     // A disagreement must not keep the suites after this one from being audited.
-    return decisions.map(({ test: path, decision }) => ({
-      path,
+    return decisions.map(({ decision, ...target }) => ({
+      ...entryOf(target),
       status: "passed",
       cached: true,
       reason: decision.reason,
@@ -99,7 +101,7 @@ async function runSkipped(
     }));
   };
   const report = await runScript(request, { steps, bail: false, emit, runSuite });
-  const sorted = checked.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  const sorted = byPath(checked);
   const disagreements = sorted.filter(({ status }) => status === "failed");
   const failedSteps = report.steps
     .filter(({ status }) => status === "failed")

@@ -65,14 +65,15 @@ const QUERIES: ReadonlyMap<string, PublicQuery> = new Map<string, PublicQuery>([
     {
       usage: "TEST",
       needsSuite: true,
-      ask(context, { path, suites }) {
+      async ask(context, { path, suites }) {
         const suite = suites.find(({ tests }) => tests.includes(path));
         if (!suite)
           throw new Failure(
             "no-tests",
             `${path} is none of the suite's test files. \`dever-client query tests\` lists them.`,
           );
-        return context.get(selection, selectionKey(suite, path));
+        const keys = suite.targets.filter(({ test }) => test === path).map((target) => selectionKey(suite, target));
+        return (await Promise.all(keys.map((key) => context.get(selection, key)))).flat();
       },
     },
   ],

@@ -5,6 +5,7 @@ import type { TestCommand } from "../protocol/requests.ts";
 import { type Chosen, runFiles, type Steering } from "../run-files.ts";
 import { runScript } from "../run-script.ts";
 import { decideAll, type OpenSuite, type Request } from "../suite.ts";
+import { entryOf } from "../target.ts";
 
 const REQUESTED = { kind: "requested", message: "every file was asked for" } as const;
 
@@ -18,13 +19,13 @@ export async function test(
   const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {
     const chosen: Chosen[] = [];
     const reused: FileResult[] = [];
-    for (const { test: path, decision } of await decideAll(request, suite)) {
-      if (decision.kind === "run") chosen.push({ test: path, reason: decision.reason, urgency: decision.urgency });
-      else if (!command.affected) chosen.push({ test: path, reason: REQUESTED, urgency: 0 });
+    for (const { decision, ...target } of await decideAll(request, suite)) {
+      if (decision.kind === "run") chosen.push({ ...target, reason: decision.reason, urgency: decision.urgency });
+      else if (!command.affected) chosen.push({ ...target, reason: REQUESTED, urgency: 0 });
       else {
         const { durationMs, details } = decision.standing;
         const cases = allCases ? request.workspace.verdicts.details(details).cases : [];
-        reused.push({ path, status: "passed", cached: true, reason: decision.reason, durationMs, cases });
+        reused.push({ ...entryOf(target), status: "passed", cached: true, reason: decision.reason, durationMs, cases });
       }
     }
     emit({ kind: "plan", running: chosen.length, unaffected: reused.length });

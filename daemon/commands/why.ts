@@ -7,17 +7,17 @@ import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import { type ModulePart, type Part, part, verdicts } from "../../compiler-db/queries/footprint.ts";
 import { locate } from "../../compiler-db/queries/locate.ts";
 import { packageOf } from "../../compiler-db/queries/reasons.ts";
-import type { Decision } from "../../compiler-db/queries/selection.ts";
 import { Failure } from "../../native/failure.ts";
 import { matchesAny } from "../declared.ts";
-import type { WhyReport } from "../protocol/reports.ts";
+import type { SourceUse, WhyReport, WhyTest } from "../protocol/reports.ts";
 import type { WhyCommand } from "../protocol/requests.ts";
+import { byPath } from "../report-order.ts";
 import { decideAll, givenPath, type OpenSuite, openAllSuites, type Request } from "../suite.ts";
+import { entryOf } from "../target.ts";
+import type { Decided } from "../unit.ts";
 
-interface Judged {
+interface Judged extends Decided {
   readonly suite: OpenSuite;
-  readonly test: RootPath;
-  readonly decision: Decision;
 }
 
 export async function why(request: Request, { target }: WhyCommand): Promise<WhyReport> {
@@ -29,19 +29,18 @@ export async function why(request: Request, { target }: WhyCommand): Promise<Why
   const asTest = digits === undefined ? suites.filter(({ tests }) => tests.includes(path)) : [];
   const judged: Judged[] = [];
   for (const suite of asTest.length > 0
-    ? asTest.map((each) => (each.unit ? each : { ...each, tests: [path] }))
+    ? asTest.map((each) => (each.unit ? each : { ...each, targets: each.targets.filter(({ test }) => test === path) }))
     : suites) {
     for (const found of await decideAll(request, suite))
       if (asTest.length === 0 || found.test === path) judged.push({ suite, ...found });
   }
-  const own = asTest.length > 0 ? (judged.find(({ decision }) => decision.kind === "run") ?? judged[0]) : undefined;
-  return workspace.database.read(
-    (context) =>
-      own
-        ? whyTest(request, context, own)
-        : whySource(context, judged, path, digits === undefined ? undefined : Number(digits)),
-    { signal },
-  );
+  const explain = async (context: Context): Promise<WhyReport> => {
+    const all = await Promise.all((asTest.length > 0 ? judged : []).map((each) => whyTest(request, context, each)));
+    const [first, ...others] = byPath(all).toSorted((a, b) => Number(b.affected) - Number(a.affected));
+    if (first) return { ok: true, kind: "test", ...first, ...(others.length > 0 && { others }) };
+    return whySource(context, judged, path, digits === undefined ? undefined : Number(digits));
+  };
+  return workspace.database.read(explain, { signal });
 }
 
 function requireLine({ workspace }: Request, path: RootPath, line: number): void {
@@ -54,11 +53,11 @@ function requireLine({ workspace }: Request, path: RootPath, line: number): void
     throw new Failure("usage", `${path} has no line ${line}. Its lines are 1 to ${count}.`);
 }
 
-async function whyTest({ workspace }: Request, context: Context, judged: Judged): Promise<WhyReport> {
-  const { test: path, decision } = judged;
+async function whyTest({ workspace }: Request, context: Context, judged: Judged): Promise<WhyTest> {
+  const { suite, decision } = judged;
   const { standing } = decision;
   const reasons = decision.kind === "run" ? decision.reasons : [decision.reason];
-  const report = { ok: true, kind: "test", path, affected: decision.kind === "run", reasons } as const;
+  const report = { ...entryOf(judged), suite: suite.label, affected: decision.kind === "run", reasons };
   if (!standing) return report;
   const { status, recordedAtMs, durationMs, details } = standing;
   const counts = countsOf((await partsOf(context, judged)) ?? []);
@@ -83,6 +82,7 @@ async function whySource(
     reads: new Set<string>(),
     unknown: new Set<string>(),
   };
+  const projects: { path: string; project: string; use: SourceUse }[] = [];
   let name: string | undefined;
   for (const each of judged) {
     const parts = await partsOf(context, each);
@@ -98,6 +98,7 @@ async function whySource(
     if (parts?.some((one) => readsBytes(one, [given, path]))) uses.push("reads");
     const use = parts ? (["executes", "reads", "loads"] as const).find((sort) => uses.includes(sort)) : "unknown";
     if (use) found[use].add(each.test);
+    if (use && each.project !== undefined) projects.push({ path: each.test, project: each.project, use });
   }
   if (location.kind !== "file" && found.executes.size + found.loads.size + found.reads.size === 0) {
     throw new Failure("no-such-file", `${given} is not a file. Give \`why\` a test file, a source file or PATH:LINE.`);
@@ -112,13 +113,14 @@ async function whySource(
     loads: [...found.loads].toSorted(),
     reads: [...found.reads].toSorted(),
     unknown: [...found.unknown].toSorted(),
+    ...(projects.length > 0 && { projects: byPath(projects) }),
   };
 }
 
 /** Of the verdict that holds, or else the nearest one. */
-async function partsOf(context: Context, { test, decision }: Judged): Promise<Part[] | undefined> {
+async function partsOf(context: Context, { test, project, decision }: Judged): Promise<Part[] | undefined> {
   const verdict = (await context.get(verdicts, test)).find(
-    ({ recordedAtMs }) => recordedAtMs === decision.standing?.recordedAtMs,
+    (each) => each.project === project && each.recordedAtMs === decision.standing?.recordedAtMs,
   );
   const parts = verdict && (await Promise.all(verdict.parts.map((digest) => context.get(part, digest))));
   return parts?.filter((one) => one !== null);

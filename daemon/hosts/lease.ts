@@ -9,6 +9,7 @@ import type { Outcome, Wishes } from "../../native/runners/runner.ts";
 import { readLogs, recordsOf, type Thread } from "../../native/trace/logs.ts";
 import type { Offer } from "../../native/trace/records.ts";
 import type { KnownSetup } from "../setups.ts";
+import type { Target } from "../target.ts";
 import type { Workspace } from "../workspace.ts";
 import { ANSWER_TIMEOUT_MS, isListing, type Session } from "./session.ts";
 
@@ -48,10 +49,10 @@ export class Lease {
   }
 
   /** The threads are the test's own, and the host's as far as they bear on this test. */
-  async run(tests: readonly RootPath[], options: LeasedRun): Promise<Attempt> {
-    const first = await this.#attempt(tests, options);
+  async run(targets: readonly Target[], options: LeasedRun): Promise<Attempt> {
+    const first = await this.#attempt(targets, options);
     // Whichever file killed the host does so again, and the others that ran beside it get their result.
-    return first.hostDied ? this.#attempt(tests, options) : first;
+    return first.hostDied ? this.#attempt(targets, options) : first;
   }
 
   async release(): Promise<void> {
@@ -76,7 +77,7 @@ export class Lease {
     }
   }
 
-  async #attempt(tests: readonly RootPath[], options: LeasedRun): Promise<Attempt & { readonly hostDied: boolean }> {
+  async #attempt(targets: readonly Target[], options: LeasedRun): Promise<Attempt & { readonly hostDied: boolean }> {
     const { namePattern, update, slot, coverage, isUnit, timeoutMs, signal } = options;
     const { root } = this.#workspace;
     const { session, sinceMs } = await this.#alive(signal);
@@ -105,7 +106,7 @@ export class Lease {
     const startMs = performance.now();
     const reply = await session.process.ask("run", {
       root,
-      tests: tests.map((test) => toAbsolute(root, test)),
+      targets: targets.map(({ test, project }) => ({ test: toAbsolute(root, test), project })),
       offer: { folder, coverage, slot, isUnit },
       namePattern,
       update,
@@ -135,7 +136,7 @@ export class Lease {
       recordsOf(own, "served", "used").map((record) => (record.kind === "used" ? record.topic : record.path)),
     );
     const host = session.view((topic) => served.has(topic)).map((thread) => ({ ...thread, timeMs: sinceMs }));
-    const outcomes = reply.kind === "answer" && !timedOut ? reply.value : tests.map(() => ended);
+    const outcomes = reply.kind === "answer" && !timedOut ? reply.value : targets.map(() => ended);
     return { outcomes, threads: [...own, ...host], hostDied: reply.kind === "death" && !timedOut };
   }
 

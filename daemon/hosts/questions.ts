@@ -60,12 +60,16 @@ export async function listSuite(workspace: Workspace, context: Context, setup: D
     const pathsOf = (tests: readonly string[]): string[] => [
       ...new Set(tests.map((test) => toRootPath(workspace.root, test))),
     ];
+    const projects = Object.entries(found.projects ?? {}).map(
+      ([test, names]) => [toRootPath(workspace.root, test), names] as const,
+    );
     return {
       kind: "files",
       tests: pathsOf(found.tests).toSorted(),
       jobs: found.jobs,
       volatile,
       ...(found.conditions && { conditions: found.conditions }),
+      ...(projects.length > 0 && { projects: Object.fromEntries(projects) }),
       ...(found.sharing && { sharing: { ...found.sharing, tests: pathsOf(found.sharing.tests) } }),
       ...(found.settings === undefined ? {} : { settings: found.settings }),
     };

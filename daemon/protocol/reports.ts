@@ -36,6 +36,8 @@ export interface FileResult {
   readonly path: string;
   /** The runner's command, where several suites of the report have this path. */
   readonly suite?: string;
+  /** Where several of the runner's projects have this path. */
+  readonly project?: string;
   readonly status: "passed" | "failed" | "not-run";
   readonly cached: boolean;
   readonly reason: Reason;
@@ -67,30 +69,32 @@ export interface TestReport {
 
 export interface AffectedReport {
   readonly ok: true;
-  readonly tests: readonly Pick<FileResult, "path" | "suite" | "reason">[];
+  readonly tests: readonly Pick<FileResult, "path" | "suite" | "project" | "reason">[];
   readonly unaffected: number;
   readonly notices: readonly string[];
 }
 
+export interface WhyTest extends Pick<FileResult, "path" | "suite" | "project"> {
+  readonly affected: boolean;
+  /** Everything that makes it run, or the one reason that it is reused. */
+  readonly reasons: readonly Reason[];
+  /** The verdict that holds, or else the nearest one. */
+  readonly verdict?: {
+    readonly status: "passed" | "failed" | "flaky";
+    readonly recordedAt: string;
+    readonly durationMs: number;
+    /** How many observations of each sort its footprint has: modules, functions, files, variables, packages. */
+    readonly counts: Readonly<Record<string, number>>;
+    /** Modules that are not judged function by function. */
+    readonly fallbacks: readonly { readonly path: string; readonly precision: string; readonly cause: string }[];
+  };
+}
+
+export type SourceUse = "executes" | "loads" | "reads" | "unknown";
+
 export type WhyReport =
-  | {
-      readonly ok: true;
-      readonly kind: "test";
-      readonly path: string;
-      readonly affected: boolean;
-      /** Everything that makes it run, or the one reason that it is reused. */
-      readonly reasons: readonly Reason[];
-      /** The verdict that holds, or else the nearest one. */
-      readonly verdict?: {
-        readonly status: "passed" | "failed" | "flaky";
-        readonly recordedAt: string;
-        readonly durationMs: number;
-        /** How many observations of each sort its footprint has: modules, functions, files, variables, packages. */
-        readonly counts: Readonly<Record<string, number>>;
-        /** Modules that are not judged function by function. */
-        readonly fallbacks: readonly { readonly path: string; readonly precision: string; readonly cause: string }[];
-      };
-    }
+  /** Of a file's suites and projects, one that will run comes first, and the rest are `others`. */
+  | (WhyTest & { readonly ok: true; readonly kind: "test"; readonly others?: readonly WhyTest[] })
   | {
       readonly ok: true;
       readonly kind: "source";
@@ -106,6 +110,8 @@ export type WhyReport =
       readonly reads: readonly string[];
       /** Tests with no footprint yet. */
       readonly unknown: readonly string[];
+      /** For the tests that have several projects: which of those put them in each list. */
+      readonly projects?: readonly { readonly path: string; readonly project: string; readonly use: SourceUse }[];
     };
 
 export interface AuditReport {
@@ -175,10 +181,11 @@ export interface Reports {
 /** Sent while a command works. A script with several runners sends one `plan` for each. */
 export type Progress =
   | { readonly kind: "plan"; readonly running: number; readonly unaffected: number }
-  | { readonly kind: "file-start"; readonly path: string; readonly reason: Reason }
+  | { readonly kind: "file-start"; readonly path: string; readonly project?: string; readonly reason: Reason }
   | {
       readonly kind: "file-end";
       readonly path: string;
+      readonly project?: string;
       readonly status: FileResult["status"];
       readonly result: FileResult;
     }

@@ -12,14 +12,19 @@ export type HostListing =
       readonly topic: string;
       readonly settings?: string;
       readonly conditions?: Readonly<Record<string, string>>;
-      readonly sharing?: { readonly tests: readonly string[]; readonly why?: string };
+      readonly projects?: Readonly<Record<string, readonly string[]>>;
+      readonly sharing?: {
+        readonly tests: readonly string[];
+        readonly projects?: readonly string[];
+        readonly why?: string;
+      };
     }
   | { readonly kind: "whole"; readonly why: string };
 
 export interface HostRun extends Wishes {
   readonly root: string;
   /** Several only where the listing has them share a process. */
-  readonly tests: readonly string[];
+  readonly targets: readonly { readonly test: string; readonly project?: string | undefined }[];
   readonly offer: Offer;
 }
 

@@ -85,12 +85,26 @@ for (const [runner, files] of Object.entries(PROJECTS)) {
         [OWN]: `it("works", () => {});`,
       }).play({
         "a file runs under each of its projects": [
-          { command, ran: [OWN, BOTH], has: { files: { 1: { cases: [{ status: "passed" }, { status: "passed" }] } } } },
+          {
+            command,
+            ran: [OWN, BOTH, BOTH],
+            has: { files: [{ project: undefined }, { project: "one", suite: undefined, cases: [{}] }, { project: "two" }] },
+          },
           { command, ran: [] },
         ],
-        "a pass under one project hides no failure under the other": [
-          { edit: { "two.js": ["=> 2", "=> 3"] }, command, ran: [BOTH], failed: [BOTH] },
-          { edit: { "two.js": ["=> 3", "=> 2"], "one.js": ["=> 1", "=> 4"] }, command, ran: [BOTH], failed: [BOTH] },
+        "affected and why name the project that an edit bears on": [
+          { edit: { "two.js": ["=> 2", "=> 3"] }, command: "affected", has: { tests: [{ path: BOTH, project: "two" }] } },
+          { command: `why ${BOTH}`, text: /^test.both.js \[two] will run\n.*two.js[^]*\[one] is unaffected/ },
+          { command: "why one.js", text: /executed by \(1\):\n  test.both.js \[one]\n$/ },
+        ],
+        "it runs under that one alone, whose failure the other's pass does not hide": [
+          { command, status: 1, text: /^running 1 test \(2 unaffected\)\ntest test.both.js \[two] ... FAILED/ },
+          {
+            edit: { "two.js": ["=> 3", "=> 2"], "one.js": ["=> 1", "=> 4"] },
+            command,
+            failed: [BOTH],
+            has: { files: [{}, { project: "one", status: "failed" }, { project: "two", cached: true }] },
+          },
         ],
         "a package with no script covers its share of the root's suite": {
           command,

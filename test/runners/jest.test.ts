@@ -121,12 +121,12 @@ for (const { title, open, has } of installationsOf("jest")) {
     }).play({
       "a file runs under each project that has it": {
         command,
-        has: { files: [{ cases: [{ name: "one" }, { status: "skipped" }, { name: "two" }, {}] }, {}] },
+        has: { files: [{ cases: [{ name: "one" }, { status: "skipped" }] }, { cases: [{ name: "two" }, {}] }, {}] },
       },
       "what a transformer has read once counts for each file, whatever its cache key": {
         edit: { "motto.txt": "2" },
         command,
-        failed: ["a.test.js", "b.test.js"],
+        failed: ["a.test.js", "a.test.js", "b.test.js"],
       },
       "a file with no case fails, a retry is no verdict, and the global hooks run once": [
         {

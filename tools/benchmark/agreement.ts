@@ -14,7 +14,9 @@ export function differencesBetween(dever: TestReport, plain: PlainRun): string[]
   const theirs = new Map(plain.files.map((file) => [file.path, file.status === "passed" ? "passed" : "failed"]));
   // Mocha says nothing of a file that has no case, or that another one required first. Cases are compared below.
   const listed = dever.files.filter(({ path, status }) => !isMocha || theirs.has(path) || status !== "passed");
-  const ours = new Map(listed.map((file) => [file.path, file.status]));
+  // A file has an entry for each of its projects, and fails if one does.
+  const failedLast = listed.toSorted((a, b) => Number(a.status === "failed") - Number(b.status === "failed"));
+  const ours = new Map(failedLast.map((file) => [file.path, file.status]));
   const files = [...new Set([...theirs.keys(), ...ours.keys()])]
     .filter((file) => ours.get(file) !== theirs.get(file))
     .map((file) => `${file}: ${ours.get(file) ?? "absent"} in Dever, ${theirs.get(file) ?? "absent"} plainly`);

@@ -1,14 +1,14 @@
 // Keeps the project's own Jest loaded, has it list and transform files, and starts a worker for each test file.
 
 import { existsSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { takeTracer } from "../../trace/api.ts";
 import { splitMap } from "../inline-map.ts";
 import { isFocused } from "../only.ts";
+import { sharedByProjects } from "../projects.ts";
 import { type HostListing, type HostRun, requireNoExitCode, serveHost } from "../protocol.ts";
 import type { Outcome } from "../runner.ts";
 import type { Argv, GlobalConfig, Hooks, ProjectConfig, ScriptTransformer } from "./api.ts";
-import type { Report } from "./channel.ts";
 import { describedText, type Loader } from "./code.ts";
 import { folderOf, installed, requireFrom, version } from "./installed.ts";
 import { whyWhole } from "./limits.ts";
@@ -22,6 +22,7 @@ interface Loaded {
   readonly globalConfig: GlobalConfig;
   /** The projects that run, by their index among all. */
   readonly configs: ReadonlyMap<number, ProjectConfig>;
+  readonly names: ReadonlyMap<number, string>;
   readonly find: (topic: string | null) => Promise<Found[]>;
 }
 
@@ -80,6 +81,7 @@ async function load(): Promise<Loaded> {
     configs: new Map(
       chosen.map(([index, config]) => [index, Object.freeze({ ...config, cacheDirectory, cache: false })]),
     ),
+    names: namesOf(chosen),
     // The crawl leaves out the project's own cache folder.
     find: (topic) => search.find(globalConfig, new Map(chosen), topic),
   };
@@ -90,10 +92,22 @@ function isChosen({ selectProjects, ignoreProjects }: Argv, { displayName }: Pro
   return (!selectProjects || isIn(selectProjects)) && !isIn(ignoreProjects ?? []);
 }
 
+/** A project need not have a name, and two can have the same. */
+function namesOf(configs: readonly (readonly [index: number, config: ProjectConfig])[]): Map<number, string> {
+  const given = configs.map(([, { displayName, rootDir }]) => displayName?.name ?? (relative(".", rootDir) || "."));
+  const isShared = (name: string): boolean => given.indexOf(name) !== given.lastIndexOf(name);
+  return new Map(
+    configs.map(([index], at) => {
+      const name = given[at] ?? "";
+      return [index, isShared(name) ? `${name} #${index + 1}` : name];
+    }),
+  );
+}
+
 async function list(): Promise<HostListing> {
   if (!KNOWN_VERSIONS.test(version()))
     return { kind: "whole", why: `Dever knows Jest 29 and 30, and this is ${version()}` };
-  const { argv, globalConfig, configs, find } = await loaded();
+  const { argv, globalConfig, configs, names, find } = await loaded();
   const why = whyWhole(argv, globalConfig, [...configs.values()]);
   if (why !== undefined) return { kind: "whole", why };
   const topic = `list ${(listings += 1)}`;
@@ -104,6 +118,7 @@ async function list(): Promise<HostListing> {
   return {
     kind: "files",
     tests: now.flatMap(({ tests }) => [...tests]),
+    projects: sharedByProjects(now.flatMap(({ project, tests }) => [...tests].map((test) => [test, names.get(project) ?? ""] as const))),
     jobs: globalConfig.detectOpenHandles ? 1 : globalConfig.maxWorkers,
     conditions: { "list of Jest's mocks and packages": listedModules },
     topic,
@@ -161,37 +176,23 @@ async function runHooks(name: keyof Hooks): Promise<void> {
   }
 }
 
-/** A file that several projects have runs under each in turn. */
-async function run({ root, tests: [test = ""], offer, namePattern, update }: HostRun): Promise<Outcome[]> {
-  const { configs, globalConfig: given } = await loaded();
+async function run({ root, targets, offer, namePattern, update }: HostRun): Promise<Outcome[]> {
+  const [{ test, project: name } = { test: "" }] = targets;
+  const { configs, names, globalConfig: given } = await loaded();
   const globalConfig = {
     ...given,
     testNamePattern: namePattern ?? given.testNamePattern,
     ...(update && { updateSnapshot: "all" }),
   };
   const startMs = performance.now();
-  const reports: Report[] = [];
   const source = tracer.unobserved(() => (existsSync(test) ? readFileSync(test, "utf8") : ""));
+  const own = found.find(({ project, tests }) => tests.has(test) && (name === undefined || names.get(project) === name));
+  const config = own && configs.get(own.project);
+  if (!config) throw new Error("Jest no longer lists the file.");
   tracer.offer(test, offer);
-  for (const { project, tests, moduleMap } of found) {
-    const config = configs.get(project);
-    if (!config || !tests.has(test) || reports.at(-1)?.status === "killed") continue;
-    const job = { root, test, project, config, globalConfig, moduleMap };
-    reports.push(await runWorker(job, (each) => transforms.transform(config, each, each.path === test)));
-  }
-  if (reports.length === 0) throw new Error("Jest no longer lists the file.");
-  const cases = reports.flatMap((report) => report.cases);
-  const outcome: Outcome = {
-    status: reports.find(({ status }) => status !== "passed")?.status ?? "passed",
-    retried: reports.some(({ retried }) => retried),
-    filtered: isFocused(source, cases),
-    cases,
-    problems: reports.flatMap(({ problems }) => problems),
-    stdout: reports.map(({ stdout }) => stdout).join(""),
-    stderr: reports.map(({ stderr }) => stderr).join(""),
-    durationMs: Math.round(performance.now() - startMs),
-  };
-  return [outcome];
+  const job = { root, test, project: own.project, config, globalConfig, moduleMap: own.moduleMap };
+  const report = await runWorker(job, (each) => transforms.transform(config, each, each.path === test));
+  return [{ ...report, filtered: isFocused(source, report.cases), durationMs: Math.round(performance.now() - startMs) }];
 }
 
 /** A global hook leaves its variables and modules in the host. */

@@ -78,7 +78,8 @@ async function setUp(tests: readonly string[]): Promise<null> {
   return null;
 }
 
-function run({ root, tests, offer, namePattern }: HostRun): Promise<Outcome[]> {
+function run({ root, targets, offer, namePattern }: HostRun): Promise<Outcome[]> {
+  const tests = targets.map(({ test }) => test);
   for (const test of tests) tracer?.offer(test, offer);
   const { bin, words, flags, parallel } = job;
   const { slot } = offer;

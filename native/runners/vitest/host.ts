@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { takeTracer } from "../../trace/api.ts";
 import { splitMap } from "../inline-map.ts";
+import { sharedByProjects } from "../projects.ts";
 import { type HostListing, type HostRun, requireNoExitCode, serveHost } from "../protocol.ts";
 import type { Outcome } from "../runner.ts";
 import type { Specification, Vitest, VitestModule } from "./api.ts";
@@ -107,10 +108,15 @@ async function list(): Promise<HostListing> {
   specifications = await serving.within(topic, () => vitest.getRelevantTestSpecifications(filters));
   const why = whyWhole(vitest, specifications);
   if (why !== undefined) return { kind: "whole", why };
-  const shared = specifications.flatMap(({ moduleId, project }) => (sharesWorkers(project.config) ? moduleId : []));
-  const sharing = { tests: [...new Set(shared)].toSorted(), why: "Vitest's configuration has them share a worker" };
+  const shared = specifications.filter(({ project }) => sharesWorkers(project.config));
+  const sharing = {
+    tests: [...new Set(shared.map(({ moduleId }) => moduleId))].toSorted(),
+    projects: [...new Set(shared.map(({ project }) => project.name))].toSorted(),
+    why: "Vitest's configuration has them share a worker",
+  };
+  const projects = sharedByProjects(specifications.map(({ moduleId, project }) => [moduleId, project.name]));
   const tests = specifications.map(({ moduleId }) => moduleId);
-  return { kind: "files", tests, jobs, topic, conditions: conditionsOf(vitest), ...(shared.length > 0 && { sharing }) };
+  return { kind: "files", tests, projects, jobs, topic, conditions: conditionsOf(vitest), ...(shared.length > 0 && { sharing }) };
 }
 
 /** A plugin can look for a variable in Vite's `config.env`, where its absence is not seen. */

@@ -8,15 +8,14 @@ import type { TestError, TestModule } from "./api.ts";
 const MAX_PROBLEMS = 100;
 const MAX_MESSAGE_LENGTH = 20_000;
 
-/** `modules` has one entry for each project that runs the file, and `stray` the errors outside any case. */
+/** `stray` has the errors outside any case. */
 export function outcomeOf(
   root: string,
-  modules: readonly (TestModule | undefined)[],
+  module: TestModule | undefined,
   stray: readonly TestError[],
 ): Pick<Outcome, "status" | "retried" | "cases" | "problems"> {
-  const reported = modules.filter((module) => module !== undefined);
-  const tests = reported.flatMap((module) => [...module.children.allTests()]);
-  const suites = reported.flatMap((module) => [module, ...module.children.allSuites()]);
+  const tests = [...(module?.children.allTests() ?? [])];
+  const suites = module ? [module, ...module.children.allSuites()] : [];
   const cases = tests.map((test): Case => {
     const { state } = test.result();
     const status =
@@ -33,10 +32,9 @@ export function outcomeOf(
     ...stray.map((error) => problemOf(root, error, undefined)),
   ].slice(0, MAX_PROBLEMS);
 
-  const ended = modules.every((module) => ["passed", "skipped", "failed"].includes(module?.state() ?? ""));
-  if (!ended)
+  if (!module || !["passed", "skipped", "failed"].includes(module.state()))
     return { status: "killed", cases, problems: [...problems, { message: "The worker ended before the file did." }] };
-  const passed = problems.length === 0 && reported.every((module) => module.state() !== "failed");
+  const passed = problems.length === 0 && module.state() !== "failed";
   const timedOut = problems.some(({ message }) => /^(Test|Hook) timed out in \d+ms/.test(message));
   const retried = tests.some((test) => test.diagnostic()?.flaky);
   return { status: passed ? "passed" : timedOut ? "timeout" : "failed", retried, cases, problems };

@@ -12,6 +12,7 @@ import { outcomeOf } from "./outcome.ts";
 
 interface Running {
   readonly test: string;
+  readonly specification: Specification | undefined;
   readonly source: string;
   readonly errors: TestError[];
   readonly stdout: Capture;
@@ -27,7 +28,7 @@ interface Log {
 export class Runs {
   readonly reporter: object = { onUserConsoleLog: (log: Log): void => this.#noteLog(log) };
   readonly #tracer: Tracer;
-  readonly #running = new Map<string, Running>();
+  readonly #running = new Set<Running>();
   readonly #current = new AsyncLocalStorage<readonly Running[]>();
   #state: Vitest["state"] | undefined;
 
@@ -48,40 +49,36 @@ export class Runs {
 
   async run(
     vitest: Vitest,
-    { root, tests, offer, namePattern, update }: HostRun,
+    { root, targets, offer, namePattern, update }: HostRun,
     specificationsOf: (test: string) => Specification[],
   ): Promise<Outcome[]> {
     const startMs = performance.now();
-    const batch = tests.map((test): Running => {
+    const batch = targets.map(({ test, project }): Running => {
+      const specification = specificationsOf(test).find((each) => each.project.name === (project ?? each.project.name));
       const source = this.#tracer.unobserved(() => (existsSync(test) ? readFileSync(test, "utf8") : ""));
-      return { test, source, errors: [], stdout: new Capture(), stderr: new Capture() };
+      return { test, specification, source, errors: [], stdout: new Capture(), stderr: new Capture() };
     });
     for (const own of batch) {
       this.#tracer.offer(own.test, offer);
-      this.#running.set(own.test, own);
+      this.#running.add(own);
       vitest.state.filesMap.delete(own.test);
     }
     vitest.configOverride.testNamePattern =
       namePattern === undefined ? vitest.config.testNamePattern : new RegExp(namePattern);
     if (update) vitest.enableSnapshotUpdate();
     else vitest.resetSnapshotUpdate();
-    const chosen = tests.flatMap(specificationsOf);
-    // One file's projects take turns, since it has one slot.
-    for (const together of offer.isUnit ? [chosen] : chosen.map((each) => [each])) {
-      const runAll = async (): Promise<void> => vitest.pool?.runTests(together, []);
-      await this.#current.run(batch, () => runAll().catch((error: unknown) => this.#noteError(error)));
-    }
+    const chosen = batch.flatMap(({ specification }) => specification ?? []);
+    const runAll = async (): Promise<void> => vitest.pool?.runTests(chosen, []);
+    await this.#current.run(batch, () => runAll().catch((error: unknown) => this.#noteError(error)));
 
     const durationMs = Math.round((performance.now() - startMs) / batch.length);
-    return batch.map(({ test, source, errors, stdout, stderr }) => {
-      this.#running.delete(test);
+    return batch.map((own) => {
+      const { test, specification, source, errors, stdout, stderr } = own;
+      this.#running.delete(own);
       const files = vitest.state.getFiles([test]);
-      const modules = specificationsOf(test).map(({ project }) => {
-        const file = files.find(({ projectName }) => (projectName ?? "") === project.name);
-        return file && vitest.state.getReportedEntity(file);
-      });
+      const file = files.find(({ projectName }) => (projectName ?? "") === specification?.project.name);
       const stray = vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : errors;
-      const outcome = outcomeOf(root, modules.length > 0 ? modules : [undefined], stray);
+      const outcome = outcomeOf(root, file && vitest.state.getReportedEntity(file), stray);
       const filtered = isFocused(source, outcome.cases);
       return { ...outcome, filtered, stdout: stdout.text(), stderr: stderr.text(), durationMs };
     });
@@ -100,8 +97,9 @@ export class Runs {
 
   /** What names no file and comes from no one's run belongs to every file that is running. */
   #owners(path = ""): readonly Running[] {
-    const named = this.#running.get(path);
-    const callers = this.#current.getStore()?.filter((each) => this.#running.get(each.test) === each) ?? [];
-    return named ? [named] : callers.length > 0 ? callers : [...this.#running.values()];
+    const all = [...this.#running];
+    const named = all.filter(({ test }) => test === path);
+    const callers = this.#current.getStore()?.filter((each) => this.#running.has(each)) ?? [];
+    return named.length > 0 ? named : callers.length > 0 ? callers : all;
   }
 }
