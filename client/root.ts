@@ -46,7 +46,17 @@ async function lists(patterns: readonly string[], member: string): Promise<boole
 async function workspacePatterns(folder: string): Promise<string[]> {
   const pnpm = readText(join(folder, "pnpm-workspace.yaml"));
   const manifest = readText(join(folder, "package.json"));
+  if (pnpm === undefined && manifest !== undefined) requireJson(join(folder, "package.json"), manifest);
   return [...(pnpm ? await pnpmPatterns(pnpm) : []), ...(manifest ? manifestPatterns(manifest) : [])];
+}
+
+function requireJson(file: string, text: string): void {
+  try {
+    JSON.parse(text);
+  } catch {
+    const message = `${file} is not valid JSON, and may be a workspace that lists this package. Correct it, or pass \`--root DIR\`.`;
+    throw new CommandError("invalid-manifest", message);
+  }
 }
 
 async function pnpmPatterns(text: string): Promise<string[]> {

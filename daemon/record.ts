@@ -85,7 +85,16 @@ function record(
   const status = !passed ? "failed" : flaky ? "flaky" : "passed";
   verdicts.add(
     test,
-    { status, conditions, untracked, size, durationMs, recordedAtMs, ...(unites !== undefined && { unites }), ...(project !== undefined && { project }) },
+    {
+      status,
+      conditions,
+      untracked,
+      size,
+      durationMs,
+      recordedAtMs,
+      ...(unites !== undefined && { unites }),
+      ...(project !== undefined && { project }),
+    },
     { parts, details: { cases: passed ? cases : [], fallbacks } },
     revise,
   );

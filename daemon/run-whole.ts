@@ -34,7 +34,9 @@ export async function runWhole(
     const text = existsSync(reportFile) ? readFileSync(reportFile, "utf8") : "";
     // A runner that is killed can leave half a report.
     if (!text.trimEnd().endsWith("}")) return { passed, files: passed ? passesOf(suite) : [] };
-    const files = readJsonReport(root, text).map(([path, outcome]) => resultOf({ test: toRootPath(root, path) }, WHOLE, outcome));
+    const files = readJsonReport(root, text).map(([path, outcome]) =>
+      resultOf({ test: toRootPath(root, path) }, WHOLE, outcome),
+    );
     return { passed, files };
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -43,5 +45,12 @@ export async function runWhole(
 
 /** For a command that has passed, and says nothing of single files. */
 export function passesOf({ targets }: OpenSuite): FileResult[] {
-  return targets.map((target) => ({ ...entryOf(target), status: "passed", cached: false, reason: WHOLE, durationMs: 0, cases: [] }));
+  return targets.map((target) => ({
+    ...entryOf(target),
+    status: "passed",
+    cached: false,
+    reason: WHOLE,
+    durationMs: 0,
+    cases: [],
+  }));
 }

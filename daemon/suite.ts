@@ -101,10 +101,7 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
   const list = async (runner: RunnerSuite): Promise<[RunnerSuite, KnownSetup, SuiteListing]> => {
     const launch = { node: runner.node, host: runner.host, folder: expanded.folder, environment: runner.environment };
     const setup = workspace.setups.add(launch, { ...runner.conditions, runner: adapter.name }, config.env.ignore);
-    const found = await workspace.database.read(
-      (context) => listTests(context, suitePlan, runner, setup, expanded.words),
-      { signal },
-    );
+    const found = await workspace.database.read((context) => listTests(context, suitePlan, runner, setup), { signal });
     const refined = found.kind === "files" && found.settings !== undefined && runner.refine?.(found.settings, found);
     return refined ? list(refined) : [runner, setup, found];
   };
@@ -140,9 +137,7 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
         ? [`\`${label}\` runs as a whole every time: ${listing.why}.`]
         : [
             ...runner.notices,
-            ...(unit && united.size > 1
-              ? [`${united.size} files of \`${label}\` count as one: ${unit.why}.`]
-              : []),
+            ...(unit && united.size > 1 ? [`${united.size} files of \`${label}\` count as one: ${unit.why}.`] : []),
             ...(listing.tests.length === 0 && suitePlan.folder !== "." ? [`\`${label}\` finds no test file.`] : []),
           ],
   };
@@ -170,7 +165,8 @@ export async function decideAll({ workspace, signal }: Request, suite: OpenSuite
     if (decision.kind === "reuse") workspace.verdicts.noteReuse(target, decision.standing);
     return { ...target, decision };
   };
-  const all = (context: Context): Promise<Decided[]> => Promise.all(targets.map((target) => decideOne(context, target)));
+  const all = (context: Context): Promise<Decided[]> =>
+    Promise.all(targets.map((target) => decideOne(context, target)));
   return decideAsUnit(unit, await workspace.database.read(all, { signal }));
 }
 
@@ -181,7 +177,8 @@ export function selectionKey({ setup, config, conditions, unit }: OpenSuite, tar
     ...(project !== undefined && { project }),
     setup: setup.digest,
     configuration: declaredFor(config, test).digest,
-    conditions: unit && isInUnit(unit, target) ? { ...conditions, "list of files in its process": unit.digest } : conditions,
+    conditions:
+      unit && isInUnit(unit, target) ? { ...conditions, "list of files in its process": unit.digest } : conditions,
   };
 }
 
@@ -243,16 +240,14 @@ async function listTests(
   { suite, folder }: SuitePlan,
   runner: RunnerSuite,
   setup: KnownSetup,
-  words: readonly string[],
 ): Promise<SuiteListing> {
   const searches = [{ folder: ".", globs: suite.include, hidden: false, followsLinks: false }];
   const included = suite.include.length > 0 ? await context.get(discovery, { searches, exclude: [] }) : undefined;
   const listing = await (runner.list?.(context, included) ?? hostedListing(context, setup.digest, setup.steady));
   if (listing.kind === "whole") return listing;
-  // The other packages' tests would hide that Vitest and Jest fail here.
-  const mayFail = folder !== "." && !runner.list && !runner.refine && listing.tests.length === 0;
-  if (mayFail && !words.some((word) => /^--pass-?with-?no-?tests(=true)?$/i.test(word)))
-    return { kind: "whole", why: "it finds no test file, and has no --passWithNoTests" };
+  // The other packages' tests would hide that the runner fails here.
+  if (folder !== "." && runner.needsTests && listing.tests.length === 0)
+    return { kind: "whole", why: "it finds no test file, which its runner may take for a failure" };
   // A host can run only the files that its runner has listed.
   const wanted = new Set(included ?? listing.tests);
   return { ...listing, tests: listing.tests.filter((test) => wanted.has(test) && !matchesAny(suite.exclude, test)) };

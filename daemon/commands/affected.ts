@@ -18,7 +18,11 @@ export async function affected(request: Request): Promise<AffectedReport> {
     );
   const decisions = await Promise.all(
     suites.map(async (suite) =>
-      (await decideAll(request, suite)).map(({ decision, ...target }) => ({ ...entryOf(target), suite: suite.label, decision })),
+      (await decideAll(request, suite)).map(({ decision, ...target }) => ({
+        ...entryOf(target),
+        suite: suite.label,
+        decision,
+      })),
     ),
   ).then((each) => byPath(each.flat()));
   const tests = decisions.flatMap(({ decision, ...test }) =>

@@ -46,7 +46,9 @@ export async function audit(request: Request, command: AuditCommand, emit: Emit)
     durationMs: Math.round(performance.now() - startMs),
   };
   const script = await runOwnScript(request, command, emit);
-  const skipped = new Set(report.files.filter(({ cached }) => cached).map(({ path, project }) => keyOf({ test: path, project })));
+  const skipped = new Set(
+    report.files.filter(({ cached }) => cached).map(({ path, project }) => keyOf({ test: path, project })),
+  );
   // A script only says that something failed. Running the skipped files says whether it was one of those.
   const found: AuditReport =
     script.ok || skipped.size === 0
@@ -68,9 +70,7 @@ async function runSkipped(
   let skipped = 0;
   const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {
     const decisions = await decideAll(request, suite);
-    const reusable = decisions.filter(
-      (each) => each.decision.kind === "reuse" && (only?.has(keyOf(each)) ?? true),
-    );
+    const reusable = decisions.filter((each) => each.decision.kind === "reuse" && (only?.has(keyOf(each)) ?? true));
     const drawn = reusable
       .map(({ decision: _, ...target }) => ({ target, lot: digestOf([seed, keyOf(target)]) }))
       .toSorted((a, b) => (a.lot < b.lot ? -1 : 1));

@@ -44,6 +44,8 @@ export interface RunnerSuite {
   readonly timeoutMs: number | undefined;
   /** It leaves cases out, so its passes are no verdicts. */
   readonly filtered: boolean;
+  /** Its own command may fail where it finds no test file. */
+  readonly needsTests?: boolean;
   readonly host: HostLaunch;
   /** What the runner would do and Dever does not. */
   readonly notices: readonly string[];

@@ -20,7 +20,6 @@ for (const [name, files, root] of [
   ["a workspace with a byte order mark", { "package.json": '\uFEFF{"workspaces":["packages/a"]}' }, ""],
   ["a workspace that lists others", npm(["apps/*", "", 7]), "packages/a"],
   ["a workspace that excludes it", npm(["packages/*", "!packages/a"]), "packages/a"],
-  ["a broken manifest above", { "package.json": "{" }, "packages/a"],
   [
     "a pnpm list",
     pnpm("# all\r\npackages:\r\n  # ours\r\n  - 'apps/*'\r\n\r\n  - packages/* # too\r\nother: 1\r\n"),
@@ -43,6 +42,15 @@ test("a member, a link and --root all reach the workspace's one daemon", async (
   const { pid, root } = await project.json(["daemon", "start"], { cwd: path.join(project.root, "packages/a/src") });
   assert.equal(root, project.root);
   assert.equal((await project.json(["daemon", "status", "--root", "link"], { cwd: project.folder })).pid, pid);
+});
+
+test("a broken manifest above the package is exit status 2, unless --root says where the root is", async (t) => {
+  const project = createProject(t, undefined, { ...member, "package.json": '{ "workspaces": ["packages/*"], }' });
+  const cwd = path.join(project.root, "packages/a");
+  const { status, report } = await project.run(["test", "--json"], { cwd });
+  assert.deepEqual([status, report.error.id], [2, "invalid-manifest"]);
+  assert.ok(report.error.message.startsWith(path.join(project.root, "package.json")));
+  assert.equal(await findRoot(cwd, "."), cwd);
 });
 
 test("no project is exit status 2", async (t) => {

@@ -88,12 +88,18 @@ for (const [runner, files] of Object.entries(PROJECTS)) {
           {
             command,
             ran: [OWN, BOTH, BOTH],
-            has: { files: [{ project: undefined }, { project: "one", suite: undefined, cases: [{}] }, { project: "two" }] },
+            has: {
+              files: [{ project: undefined }, { project: "one", suite: undefined, cases: [{}] }, { project: "two" }],
+            },
           },
           { command, ran: [] },
         ],
         "affected and why name the project that an edit bears on": [
-          { edit: { "two.js": ["=> 2", "=> 3"] }, command: "affected", has: { tests: [{ path: BOTH, project: "two" }] } },
+          {
+            edit: { "two.js": ["=> 2", "=> 3"] },
+            command: "affected",
+            has: { tests: [{ path: BOTH, project: "two" }] },
+          },
           { command: `why ${BOTH}`, text: /^test.both.js \[two] will run\n.*two.js[^]*\[one] is unaffected/ },
           { command: "why one.js", text: /executed by \(1\):\n  test.both.js \[one]\n$/ },
         ],
@@ -165,6 +171,11 @@ test("a package with no test file ends as its runner would", async (t) => {
       has: { steps: [{ label: "packages/empty: jest", status: "failed" }] },
     },
     "Jest, told to pass": { edit: script("jest --passWithNoTests"), command, has: { steps: [] } },
-    Mocha: { edit: script("mocha"), command, status: 2 },
+    Mocha: {
+      edit: script("mocha"),
+      command,
+      status: 1,
+      has: { steps: [{ label: "packages/empty: mocha", status: "failed" }], files: [{ status: "passed" }] },
+    },
   });
 });

@@ -201,17 +201,21 @@ for (const { title, open, has } of installationsOf("vitest")) {
         },
         { edit: { "more/stray.test.js": null }, command, ran: ["more/retry.test.js"] },
       ],
-      "a file has a result for each project, and is in a unit only under those that share workers": [{
-        edit: {
-          ...settings(`{ test: { projects: ["x", "y"].map((name) => ({ test: { name, env: { NAME: name }, ...(name === "x" && { isolate: false, poolOptions: { forks: { singleFork: true } } }) } })) } }`),
-          "more/retry.test.js": null,
-          "a.test.js": spec("", `expect(process.env.NAME).toBe("x");`),
+      "a file has a result for each project, and is in a unit only under those that share workers": [
+        {
+          edit: {
+            ...settings(
+              `{ test: { projects: ["x", "y"].map((name) => ({ test: { name, env: { NAME: name }, ...(name === "x" && { isolate: false, poolOptions: { forks: { singleFork: true } } }) } })) } }`,
+            ),
+            "more/retry.test.js": null,
+            "a.test.js": spec("", `expect(process.env.NAME).toBe("x");`),
+          },
+          command,
+          failed: ["a.test.js"],
+          has: { files: [{ project: "x", status: "passed" }, { project: "y", status: "failed" }, {}, {}] },
         },
-        command,
-        failed: ["a.test.js"],
-        has: { files: [{ project: "x", status: "passed" }, { project: "y", status: "failed" }, {}, {}] },
-      },
-      { command: "affected", has: { tests: [{ path: "a.test.js", project: "y" }] } }],
+        { command: "affected", has: { tests: [{ path: "a.test.js", project: "y" }] } },
+      ],
     });
   });
 

@@ -118,7 +118,9 @@ async function list(): Promise<HostListing> {
   return {
     kind: "files",
     tests: now.flatMap(({ tests }) => [...tests]),
-    projects: sharedByProjects(now.flatMap(({ project, tests }) => [...tests].map((test) => [test, names.get(project) ?? ""] as const))),
+    projects: sharedByProjects(
+      now.flatMap(({ project, tests }) => [...tests].map((test) => [test, names.get(project) ?? ""] as const)),
+    ),
     jobs: globalConfig.detectOpenHandles ? 1 : globalConfig.maxWorkers,
     conditions: { "list of Jest's mocks and packages": listedModules },
     topic,
@@ -186,13 +188,17 @@ async function run({ root, targets, offer, namePattern, update }: HostRun): Prom
   };
   const startMs = performance.now();
   const source = tracer.unobserved(() => (existsSync(test) ? readFileSync(test, "utf8") : ""));
-  const own = found.find(({ project, tests }) => tests.has(test) && (name === undefined || names.get(project) === name));
+  const own = found.find(
+    ({ project, tests }) => tests.has(test) && (name === undefined || names.get(project) === name),
+  );
   const config = own && configs.get(own.project);
   if (!config) throw new Error("Jest no longer lists the file.");
   tracer.offer(test, offer);
   const job = { root, test, project: own.project, config, globalConfig, moduleMap: own.moduleMap };
   const report = await runWorker(job, (each) => transforms.transform(config, each, each.path === test));
-  return [{ ...report, filtered: isFocused(source, report.cases), durationMs: Math.round(performance.now() - startMs) }];
+  return [
+    { ...report, filtered: isFocused(source, report.cases), durationMs: Math.round(performance.now() - startMs) },
+  ];
 }
 
 /** A global hook leaves its variables and modules in the host. */

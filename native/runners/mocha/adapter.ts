@@ -103,7 +103,11 @@ function listedSuite(
   const specs = new Set(specIndexes);
   const opened = { ...given, words: given.words.filter((_, index) => !specs.has(index)) };
   const { refine: _, ...rest } = suiteOf(opened, parallel);
-  const suite = { ...rest, notices: writesReport ? ["The runner's report to a file is not written."] : [] };
+  const suite = {
+    ...rest,
+    needsTests: true,
+    notices: writesReport ? ["The runner's report to a file is not written."] : [],
+  };
   if (!hasFixtures) return { ...suite, ...runnerOf(opened, parallel, tests) };
   // The host runs the fixtures and starts the files, so what it reads counts for each. It must be another host than
   // the one that has searched for them.

@@ -16,7 +16,8 @@ export interface Modules {
     handleRequires: (names?: readonly string[]) => Promise<object>;
     readonly runMocha: (mocha: Mocha, options: Options) => Promise<unknown>;
   };
-  readonly "lib/cli/collect-files.js": (options: Options) => { readonly files: readonly string[] };
+  /** It gives a list before Mocha 10.5. */
+  readonly "lib/cli/collect-files.js": (options: Options) => string[] | { readonly files: readonly string[] };
 }
 
 /** As Mocha's command hands them to its run: parsed, checked, and with what the `--require` files export. */

@@ -39,8 +39,10 @@ export async function listFiles(
   const why = Object.entries(ABOUT_ALL_FILES).find(([name]) => options[name])?.[1];
   if (why !== undefined) return { kind: "whole", why };
   const parallel = options.parallel === true && (options.jobs === undefined || options.jobs > 1);
+  // With no file at all, Mocha would end the process. It puts a `--file` first.
+  const collected = fromMocha("lib/cli/collect-files.js")({ ignore: [], ...options, file: [import.meta.filename] });
   return files(
-    fromMocha("lib/cli/collect-files.js")({ ignore: [], ...options, file: [] }).files,
+    (Array.isArray(collected) ? collected : collected.files).slice(1),
     parallel ? (options.jobs ?? Math.max(availableParallelism() - 1, 1)) : 1,
     {
       kind: "listed",

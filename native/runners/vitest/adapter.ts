@@ -27,6 +27,7 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
     filtered: runnerArguments.some((word) =>
       /^(-t$|--(testNamePattern|test-name-pattern|tags-?[fF]ilter)\b)/.test(word),
     ),
+    needsTests: !words.some((word) => /^--pass-?with-?no-?tests(=true)?$/i.test(word)),
     notices: words.some((word) => word.startsWith("--coverage"))
       ? ["The runner's coverage is off, since a partial run cannot measure it."]
       : [],

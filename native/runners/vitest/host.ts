@@ -116,7 +116,15 @@ async function list(): Promise<HostListing> {
   };
   const projects = sharedByProjects(specifications.map(({ moduleId, project }) => [moduleId, project.name]));
   const tests = specifications.map(({ moduleId }) => moduleId);
-  return { kind: "files", tests, projects, jobs, topic, conditions: conditionsOf(vitest), ...(shared.length > 0 && { sharing }) };
+  return {
+    kind: "files",
+    tests,
+    projects,
+    jobs,
+    topic,
+    conditions: conditionsOf(vitest),
+    ...(shared.length > 0 && { sharing }),
+  };
 }
 
 /** A plugin can look for a variable in Vite's `config.env`, where its absence is not seen. */
