@@ -110,7 +110,7 @@ async function withSkippedChecked(
   say("Running the skipped files plainly");
   const unchecked = edits.map(({ changes }, index) => ({ changes, skipped: tried[index]?.skipped ?? [] }));
   const findings = await checkSkipped(sandbox, bounds, unchecked);
-  return tried.map(({ skipped: _, judgement: before, ...rest }, index) => {
+  return tried.map(({ skipped: _skipped, judgement: before, ...rest }, index) => {
     const { missed = [], flaky = [] } = findings[index] ?? {};
     if (!before) return rest;
     const judgement = {

@@ -72,7 +72,7 @@ async function runSkipped(
     const decisions = await decideAll(request, suite);
     const reusable = decisions.filter((each) => each.decision.kind === "reuse" && (only?.has(keyOf(each)) ?? true));
     const drawn = reusable
-      .map(({ decision: _, ...target }) => ({ target, lot: digestOf([seed, keyOf(target)]) }))
+      .map(({ decision: _decision, ...target }) => ({ target, lot: digestOf([seed, keyOf(target)]) }))
       .toSorted((a, b) => (a.lot < b.lot ? -1 : 1));
     const chosen = drawn
       .slice(0, sample - checked.length)

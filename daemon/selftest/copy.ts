@@ -2,8 +2,7 @@
 
 import fs from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { isInstalled } from "../../compiler-db/queries/paths.ts";
-import { ancestorsOf } from "../../compiler-db/queries/paths.ts";
+import { ancestorsOf, isInstalled } from "../../compiler-db/queries/paths.ts";
 import { PROBE_FOLDER, probeFiles } from "./probe.ts";
 
 /** Paths are the original's, and absolute. A `mirrored` link's absolute target lies in the copy. */

@@ -22,7 +22,7 @@ const reads = (file) => testFile(`assert.equal(fs.readFileSync("${file}", "utf8"
 const inside = (project, name) => path.join(project.root, name);
 
 for (const words of [[], ["--poll"]]) {
-  test(`watch ${words}: saves, and test files that come and go`, async (t) => {
+  test(`watch ${words.join(" ")}: saves, and test files that come and go`, async (t) => {
     const project = openProject(t, base);
     await startWatch(t, project, words).play({
       "the first round runs what is affected": { ran: [A, B] },

@@ -67,13 +67,13 @@ export interface Transformed {
 export interface ScriptTransformer {
   /** The sources by path. The runtime looks here before it reads a module. */
   readonly _cacheFS: Map<string, string>;
-  transform(this: ScriptTransformer, path: string, options: TransformOptions, source?: string): Transformed;
-  transformAsync(
+  transform: (this: ScriptTransformer, path: string, options: TransformOptions, source?: string) => Transformed;
+  transformAsync: (
     this: ScriptTransformer,
     path: string,
     options: TransformOptions,
     source?: string,
-  ): Promise<Transformed>;
+  ) => Promise<Transformed>;
   /** `transform` without its cache. */
   _transformAndBuildScript(path: string, options: object, support: TransformOptions, source: string): Transformed;
   transformSource(path: string, source: string, options: TransformOptions): Transformed;
@@ -124,16 +124,19 @@ export interface Packages {
       projects: readonly string[],
     ): Promise<{ globalConfig: GlobalConfig; configs: ProjectConfig[] }>;
   };
-  readonly "jest-docblock": { extract(source: string): string; parse(docblock: string): object };
+  readonly "jest-docblock": {
+    readonly extract: (source: string) => string;
+    readonly parse: (docblock: string) => object;
+  };
   readonly "jest-haste-map": { readonly default: { create(options: object): Promise<unknown> } };
   readonly "jest-snapshot": {
-    buildSnapshotResolver(config: ProjectConfig): Promise<object>;
-    cleanup(
+    readonly buildSnapshotResolver: (config: ProjectConfig) => Promise<object>;
+    readonly cleanup: (
       files: HasteFiles,
       update: "none",
       resolver: object,
       ignored: readonly string[],
-    ): { filesRemovedList: string[] };
+    ) => { filesRemovedList: string[] };
   };
   readonly "jest-runtime": {
     readonly default: {

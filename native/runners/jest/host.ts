@@ -173,7 +173,7 @@ async function runHooks(name: keyof Hooks): Promise<void> {
     const transformer = await transforms.transformerOf(config);
     await transformer.requireAndTranspileModule(path, async (hook) => {
       if (typeof hook !== "function") throw new TypeError(`${name} file must export a function at ${path}`);
-      await hook(globalConfig, config);
+      await Reflect.apply(hook, undefined, [globalConfig, config]);
     });
   }
 }

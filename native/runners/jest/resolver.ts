@@ -15,9 +15,9 @@ interface Found {
 }
 
 interface Factory {
-  sync(this: Factory, folder: string, specifier: string): Found;
-  async(this: Factory, folder: string, specifier: string): Promise<Found>;
-  cloneWithOptions(this: Factory, options: Options): Factory;
+  sync: (this: Factory, folder: string, specifier: string) => Found;
+  async: (this: Factory, folder: string, specifier: string) => Promise<Found>;
+  cloneWithOptions: (this: Factory, options: Options) => Factory;
 }
 
 interface Unrs {
