@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import type { ProjectCommand, RunOptions, Scope } from "../daemon/protocol/requests.ts";
 import { CommandError } from "./command-error.ts";
 import { type CommandName, commands, type Flag, type FlagName, flags, globalFlags, isCommandName } from "./grammar.ts";
+import { patternFault } from "./name-pattern.ts";
 import { nearest } from "./nearest.ts";
 
 export type Action =
@@ -103,9 +104,11 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
       const allCases = reporter === "json" || reporter === "junit";
       return { name, ...runOptionsOf(words), ...filters, ...wishes, allCases };
     }
-    case "watch": {
+    case "watch":
+    case "ui": {
       const switches = { bail: values.has("bail"), poll: values.has("poll"), allCases: json };
-      return { name, ...runOptionsOf(words), namePattern: patternOf(words), ...switches };
+      const page = name === "ui" && { page: { port: count(words, "port", 0, 65_535) ?? 0 }, allCases: true };
+      return { name: "watch", ...runOptionsOf(words), namePattern: patternOf(words), ...switches, ...page };
     }
     case "affected":
       return { name, ...scopeOf(words) };
@@ -140,18 +143,10 @@ function runOptionsOf(words: Words): RunOptions {
   return { ...scopeOf(words), jobs: count(words, "jobs", 1), steps: !words.values.has("no-steps") };
 }
 
-/** As for the runner, the pattern is a regular expression's source, or a literal such as `/cart/i`. */
 function patternOf({ values }: Words): string | undefined {
   const pattern = values.get("name");
-  if (pattern === undefined) return undefined;
-  const [, source = pattern, modifiers] = /^\/(.*)\/([a-z]*)$/.exec(pattern) ?? [];
-  try {
-    RegExp(source, modifiers);
-    return pattern;
-  } catch (error) {
-    const cause = error instanceof Error ? error.message : pattern;
-    return refuse(`\`--name\` needs a regular expression. ${cause}. Put \\ before a special character.`);
-  }
+  const fault = pattern === undefined ? undefined : patternFault(pattern);
+  return fault === undefined ? pattern : refuse(`\`--name\` needs a regular expression. ${fault}`);
 }
 
 function flagValue(name: FlagName, value: string | undefined, isInline: boolean): string {
@@ -162,12 +157,12 @@ function flagValue(name: FlagName, value: string | undefined, isInline: boolean)
   return value;
 }
 
-function count({ values }: Words, name: FlagName, least: number): number | undefined {
+function count({ values }: Words, name: FlagName, least: number, most: number = largestCount): number | undefined {
   const text = values.get(name);
   if (text === undefined) return undefined;
   const value = Number(text);
-  if (/^\d+$/.test(text) && value >= least && value <= largestCount) return value;
-  return refuse(`\`--${name}\` needs a whole number from ${least} to ${largestCount}, not \`${text}\`.`);
+  if (/^\d+$/.test(text) && value >= least && value <= most) return value;
+  return refuse(`\`--${name}\` needs a whole number from ${least} to ${most}, not \`${text}\`.`);
 }
 
 function choice<const Word extends string>(what: string, word: string | undefined, known: readonly Word[]): Word {

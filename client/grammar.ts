@@ -18,6 +18,7 @@ export const flags = {
   "no-steps": { help: "Leave out the script's other steps, such as pretest or a linter" },
   reporter: { value: "human|json|junit|github", help: "The form of the output" },
   poll: { help: "Look at the disk at intervals, for a mount that sends no events" },
+  port: { value: "N", help: "The page's port on 127.0.0.1 (default: any that is free)" },
   sample: { value: "N", help: "Run only this many of the skipped files" },
   seed: { value: "N", help: "The seed for the random choices" },
   shadow: { help: "Also compare with the project's own script" },
@@ -45,6 +46,7 @@ export interface CommandSyntax {
 export type CommandName =
   | "test"
   | "watch"
+  | "ui"
   | "affected"
   | "why"
   | "audit"
@@ -65,6 +67,12 @@ export const commands: Readonly<Record<CommandName, CommandSyntax>> = {
     operands: "[PATH…]",
     help: "Run what is affected after each change",
     flags: ["name", "bail", "jobs", "timeout", "script", "no-steps", "poll"],
+    hasRunner: true,
+  },
+  ui: {
+    operands: "[PATH…]",
+    help: "Watch, and serve a page with the results and the source that each test uses",
+    flags: ["port", "name", "bail", "jobs", "timeout", "script", "no-steps", "poll"],
     hasRunner: true,
   },
   affected: {

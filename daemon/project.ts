@@ -15,6 +15,7 @@ import type { Progress, Reports } from "./protocol/reports.ts";
 import type { Caller, ProjectCommand, Scope, WatchCommand } from "./protocol/requests.ts";
 import type { Line } from "./server.ts";
 import type { Request } from "./suite.ts";
+import { ui } from "./ui/ui.ts";
 import { watch, type Watched } from "./watch/watch.ts";
 import { WorkAhead } from "./work-ahead.ts";
 import { Workspace } from "./workspace.ts";
@@ -68,7 +69,8 @@ export class Project {
       );
     this.#watchCount += 1;
     try {
-      return await watch({ workspace: this.#workspace, emit, work }, command, signal, line);
+      const [project, { page }] = [{ workspace: this.#workspace, emit, work }, command];
+      return await (page ? ui(project, { ...command, page }, signal, line) : watch(project, command, signal, line));
     } finally {
       this.#watchCount -= 1;
     }

@@ -23,7 +23,7 @@ const impureGlobals: ReadonlySet<string> = new Set(["process", "Date", "performa
 
 const root: string = path.resolve(argv._[0] ?? path.join(import.meta.dirname, ".."));
 const files: readonly string[] = await glob(
-  [...mayImport.keys()].map((folder) => `${folder}**/*.{ts,mts,cts,js,mjs,cjs}`),
+  [...mayImport.keys()].map((folder) => `${folder}**/*.{ts,tsx,mts,cts,js,mjs,cjs}`),
   { cwd: root },
 );
 const violations: readonly string[] = files.toSorted().flatMap(violationsIn);

@@ -15,6 +15,9 @@ const installed: BuildOptions = { format: "esm", packages: "external" };
 /** A package that these loaded from beside Dever would be an input of every test, by a path outside the project. */
 const traced: BuildOptions = { format: "esm" };
 
+const compact: BuildOptions = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+const browser: BuildOptions = { ...compact, platform: "browser", target: ["chrome120", "firefox120", "safari17.4"] };
+
 const bundles: Readonly<Record<string, readonly [source: string, options: BuildOptions]>> = {
   "compiler-db.js": ["compiler-db/engine/index.ts", installed],
   "daemon.js": ["daemon/main.ts", installed],
@@ -35,6 +38,24 @@ const bundles: Readonly<Record<string, readonly [source: string, options: BuildO
   "jest-shim.cjs": ["native/runners/jest/shim.ts", standalone],
   "reaper.cjs": ["native/process/reaper-main.ts", standalone],
   "tracer.cjs": ["native/trace/tracer/main.ts", standalone],
+  "page.js": ["client/page/main.tsx", { ...browser, format: "iife" }],
+  "page.css": ["client/page/page.css", browser],
+  "screen.cjs": ["client/watch/screen/screen.ts", { ...standalone, external: ["@babel/code-frame"] }],
+  "index.js": [
+    "client/api/index.ts",
+    {
+      format: "esm",
+      external: ["fastest-levenshtein", "js-yaml", "picomatch"],
+      alias: { msgpackr: "msgpackr/pack" },
+      plugins: [wsFramesOnly()],
+      // The client's code is written for a CommonJS bundle.
+      banner: {
+        js: `import { createRequire as requireFrom } from "node:module";
+const require = requireFrom(import.meta.url);
+const __dirname = require("node:path").dirname(require("node:url").fileURLToPath(import.meta.url));`,
+      },
+    },
+  ],
   "client.cjs": [
     "client/main.ts",
     {
@@ -43,12 +64,10 @@ const bundles: Readonly<Record<string, readonly [source: string, options: BuildO
       // Every command pays to parse this bundle, so what few commands need stays outside it.
       external: ["@babel/code-frame", "fastest-levenshtein", "js-yaml", "picomatch"],
       alias: { msgpackr: "msgpackr/pack" },
-      plugins: [wsFramesOnly()],
+      plugins: [wsFramesOnly(), screenApart()],
       // A real `import()` would start Node's ES module loader.
       supported: { "dynamic-import": false },
-      minifyWhitespace: true,
-      minifySyntax: true,
-      lineLimit: 200,
+      ...compact,
     },
   ],
 };
@@ -64,12 +83,12 @@ async function bundle(file: string): Promise<void> {
   if (!found) throw new Error(`No bundle is called ${file}. There are: ${Object.keys(bundles).join(", ")}.`);
   const [source, options] = found;
   const { outputFiles } = await build({
-    ...options,
     absWorkingDir: root,
     entryPoints: [source],
     bundle: true,
     platform: "node",
     target: "node20",
+    ...options,
     write: false,
   });
   const text = outputFiles.map((output) => output.text).join("");
@@ -98,6 +117,14 @@ function wsFramesOnly(): Plugin {
       );
       builder.onLoad({ filter: /^/, namespace: "empty" }, () => ({ contents: "" }));
     },
+  };
+}
+
+function screenApart(): Plugin {
+  return {
+    name: "screen-apart",
+    setup: (builder) =>
+      builder.onResolve({ filter: /\/screen\.ts$/ }, () => ({ path: "./screen.cjs", external: true })),
   };
 }
 

@@ -2,6 +2,8 @@
 
 import { codeFrameColumns } from "@babel/code-frame";
 import type { FileResult, Place, Problem } from "../../daemon/protocol/reports.ts";
+import { markDiff } from "./diff.ts";
+import { stackFrames } from "./stack.ts";
 import type { Style } from "./style.ts";
 import { inline, multiline, titleOf } from "./text.ts";
 
@@ -26,19 +28,24 @@ export function failureLines(files: readonly FileResult[], style: Style): string
   });
 }
 
-function problemLines({ message, stack, place }: Problem, style: Style): string[] {
-  // A stack repeats the message before its frames, and the frames inside Node say nothing about the test.
-  const frames = multiline((stack ?? "").replace(message, ""))
-    .split("\n")
-    .filter((line) => /^\s+at /.test(line) && !/(\(|at (async )?)node:/.test(line));
+function problemLines(problem: Problem, style: Style): string[] {
+  const frames = stackFrames(problem);
   return [
-    multiline(message).trimEnd(),
-    ...(place ? ["", ...placeLines(place, style)] : []),
+    messageText(problem, style),
+    ...(problem.place ? ["", ...placeLines(problem.place, style)] : []),
     ...(frames.length > 0 ? ["", ...frames.map((frame) => style.dim(frame))] : []),
   ];
 }
 
-function placeLines({ path, line, column }: Place, style: Style): string[] {
+/** In a diff, what was expected is green and what came is red, whichever signs the runner gives them. */
+export function messageText({ message }: Problem, style: Style): string {
+  const paints = { expected: style.green, received: style.red };
+  const lines = markDiff(multiline(message).trimEnd());
+  return lines.map(({ text, side }) => (side ? paints[side](text) : text)).join("\n");
+}
+
+/** The place, and its code frame if there is one. */
+export function placeLines({ path, line, column }: Place, style: Style): string[] {
   const heading = `${inline(path)}:${line}${column === undefined ? "" : `:${column}`}`;
   const source =
     style

@@ -1,14 +1,14 @@
-// Keeps a watch going for as long as the user wants it, whatever becomes of its daemons.
+// The `watch` and `ui` commands: picks a view, and shows the watch in it for as long as the user wants.
 
 import { spawnSync } from "node:child_process";
-import type { Caller, Control, WatchCommand } from "../../daemon/protocol/requests.ts";
+import type { Caller, WatchCommand } from "../../daemon/protocol/requests.ts";
 import type { Listeners } from "../connection.ts";
 import { Interrupted, type Interruption } from "../interruption.ts";
 import type { Output } from "../output.ts";
 import type { Screen } from "../reporters/progress.ts";
 import { styleFor } from "../reporters/style.ts";
-import { ask, type Target } from "../session.ts";
-import { buildIdentity } from "../surroundings.ts";
+import type { Target } from "../session.ts";
+import { KeptWatch } from "./keep.ts";
 import { jsonView, textView } from "./plain.ts";
 import type { Controls, View } from "./view.ts";
 
@@ -24,39 +24,21 @@ export interface WatchOptions {
 
 /** Resolves when the user quits. */
 export async function runWatch(options: WatchOptions): Promise<void> {
-  const { caller, interruption, stdout } = options;
-  const build = buildIdentity();
-  let { command, target } = options;
-  let send: Controls["send"] | undefined;
+  const { command, target, caller, interruption, stdout } = options;
+  const hasScreen = !options.json && stdout.columns !== undefined;
+  const watch = new KeptWatch({ ...command, allCases: command.allCases || hasScreen });
   let hasQuit = false;
   const quit = (): void => {
     hasQuit = true;
     interruption.raise();
   };
-  const view = await viewFor(options, {
-    quit,
-    send(control: Control) {
-      // Another daemon may have to take the watch over.
-      if (control.kind === "filter")
-        command = { ...command, fileFilter: control.fileFilter, namePattern: control.namePattern };
-      send?.(control);
-    },
-  });
-  const listeners: Listeners = {
-    interruption,
-    onLine: (given) => (send = given),
-    onProgress(progress) {
-      view.show(progress);
-      if (stdout.isClosed) quit();
-    },
+  const view = await viewFor(options, hasScreen, { quit, send: (control) => watch.send(control) });
+  const onProgress: Listeners["onProgress"] = (progress) => {
+    view.show(progress);
+    if (stdout.isClosed) quit();
   };
   try {
-    do {
-      await ask(target, (identity) => ({ kind: "command", identity, command, caller }), listeners);
-      // Asking again would make the other build's daemon leave, and its clients would do the same.
-      if (buildIdentity() === build) target = { ...target, mode: "private" };
-      view.show({ kind: "waiting", message: "the daemon has made way; going on with another" });
-    } while (buildIdentity() === build);
+    await watch.run(target, caller, { interruption, onProgress });
   } catch (error) {
     if (hasQuit && error instanceof Interrupted) return;
     throw error;
@@ -67,6 +49,12 @@ export async function runWatch(options: WatchOptions): Promise<void> {
   process.exit(spawnSync(process.execPath, process.argv.slice(1), { stdio: "inherit" }).status ?? 130);
 }
 
-async function viewFor({ json, stdout, stderr, target }: WatchOptions, _controls: Controls): Promise<View> {
-  return json ? jsonView(stdout) : textView(stdout, stderr, await styleFor(stdout, target.root));
+async function viewFor(options: WatchOptions, hasScreen: boolean, controls: Controls): Promise<View> {
+  const { json, stdout, stderr, target } = options;
+  if (json) return jsonView(stdout);
+  const style = await styleFor(stdout, target.root);
+  if (!hasScreen) return textView(stdout, stderr, style);
+  // A bundle of its own: see tools/build.ts.
+  const { WatchScreen } = await import("./screen/screen.ts");
+  return new WatchScreen(stdout, style, target.root, controls);
 }

@@ -11,6 +11,7 @@ export function textView(stdout: Screen, stderr: Screen, style: Style): View {
   const steps = new ProgressView(undefined, stderr);
   let printed: Promise<void> = Promise.resolve();
   const print = async (progress: Progress): Promise<void> => {
+    if (progress.kind === "page") stdout.write(`${progress.url}\n\n`);
     if (progress.kind === "round-error") stderr.write(`error: ${multiline(progress.error.message)}\n`);
     if (progress.kind !== "round-end") return steps.show(progress);
     steps.finish();

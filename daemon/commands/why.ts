@@ -118,7 +118,7 @@ async function whySource(
 }
 
 /** Of the verdict that holds, or else the nearest one. */
-async function partsOf(context: Context, { test, project, decision }: Judged): Promise<Part[] | undefined> {
+export async function partsOf(context: Context, { test, project, decision }: Decided): Promise<Part[] | undefined> {
   const verdict = (await context.get(verdicts, test)).find(
     (each) => each.project === project && each.recordedAtMs === decision.standing?.recordedAtMs,
   );

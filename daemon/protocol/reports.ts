@@ -192,6 +192,8 @@ export type Progress =
   | { readonly kind: "step-start"; readonly label: string }
   | { readonly kind: "step-output"; readonly bytes: Uint8Array }
   | { readonly kind: "waiting"; readonly message: string }
+  /** Of `ui`, from each daemon before its first round. */
+  | { readonly kind: "page"; readonly url: string }
   | RoundEvent;
 
 /** Of a watch. A `round-start` is followed by one of the three endings, and `idle` says that no other round is due. */

@@ -44,6 +44,15 @@ export interface WatchCommand extends Omit<TestCommand, "name" | "affected" | "u
   readonly poll: boolean;
   /** Only the test files whose paths hold this text, in any letter case. */
   readonly fileFilter?: string;
+  /** For `ui`. */
+  readonly page?: PageSettings;
+}
+
+export interface PageSettings {
+  /** 0 for any that is free. */
+  readonly port: number;
+  /** Where an earlier daemon of this watch served it, and where open pages look for the next. */
+  readonly earlierUrl?: string;
 }
 
 /** What a client can tell a watch. Each ends the round that is going, and starts another. */

@@ -1,0 +1,74 @@
+// The options of the typed client. Each stands for the flag that its comment names, or for the flag of its own name.
+
+import type { Progress } from "../../daemon/protocol/reports.ts";
+
+export interface ProjectOptions {
+  /** Where the root is looked for, and what paths are relative to. The default is `root`, or else the process's folder. */
+  readonly cwd?: string;
+  readonly root?: string;
+  /** All the variables that the tests get. The default is `process.env` at each command. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** The default is the command line's, which `DEVER_CACHE_DIR` in `process.env` sets. */
+  readonly cacheFolder?: string;
+  /** False for `--no-daemon`. */
+  readonly daemon?: boolean;
+}
+
+export interface CallOptions {
+  /** Cancels the command, which rejects with the signal's reason once its processes have ended. */
+  readonly signal?: AbortSignal;
+  /** If it throws, the command is cancelled and rejects with that error. */
+  readonly onEvent?: (event: Progress) => void;
+}
+
+export interface SuiteOptions extends CallOptions {
+  readonly script?: string;
+  /** What follows `--`. */
+  readonly runnerArguments?: readonly string[];
+}
+
+export interface WhyOptions extends SuiteOptions {
+  /** `--timeout`. */
+  readonly timeoutMs?: number;
+}
+
+export interface AffectedOptions extends WhyOptions {
+  readonly paths?: readonly string[];
+}
+
+export interface RunOptions extends AffectedOptions {
+  readonly jobs?: number;
+  /** False for `--no-steps`. */
+  readonly steps?: boolean;
+}
+
+export interface TestOptions extends RunOptions {
+  readonly affected?: boolean;
+  /** `--name`. */
+  readonly namePattern?: string;
+  readonly bail?: boolean;
+  readonly update?: boolean;
+  readonly coverage?: boolean;
+}
+
+export interface WatchOptions extends Omit<TestOptions, "affected" | "update" | "coverage" | "onEvent"> {
+  readonly poll?: boolean;
+}
+
+export interface AuditOptions extends RunOptions {
+  readonly sample?: number;
+  readonly seed?: number;
+  readonly shadow?: boolean;
+}
+
+export interface SelftestOptions extends CallOptions {
+  readonly only?: "diff" | "determinism";
+  readonly seed?: number;
+  readonly edits?: number;
+}
+
+export interface Filters {
+  /** Only the test files whose paths hold this text, in any letter case. */
+  readonly fileFilter?: string;
+  readonly namePattern?: string;
+}

@@ -1,0 +1,71 @@
+// What the daemon and the page of `ui` tell each other, as JSON over a WebSocket.
+
+import type { Board, Entry, Phase, RoundStart, Tally } from "./board.ts";
+import type { FileResult, Problem, Reason, StepResult } from "./reports.ts";
+
+/** The lines around a problem's place, as they were when the test failed. */
+export interface Frame {
+  readonly firstLine: number;
+  readonly lines: readonly string[];
+}
+
+export interface PageFile extends Omit<FileResult, "cases" | "problems">, Pick<Entry, "lastRun"> {
+  readonly caseCount: number;
+  readonly problems: readonly (Problem & { readonly frame?: Frame | undefined })[];
+}
+
+export interface PageState extends Pick<Board, "ok" | "work" | "totalSavedMs"> {
+  /** The name of the root's folder. */
+  readonly project: string;
+  readonly round: RoundStart | undefined;
+  readonly phase: Phase;
+  readonly running: readonly (readonly [path: string, reason: Reason])[];
+  readonly files: readonly PageFile[];
+  readonly cases: Tally;
+  readonly steps: readonly StepResult[];
+  /** The end of what the round's steps have printed. */
+  readonly stepOutput: string;
+  readonly notices: readonly string[];
+}
+
+/** Indexes into `Usage.tests`. */
+export type Users = readonly number[];
+
+export interface FunctionUsage {
+  readonly name: string;
+  readonly line: number;
+  /** Less those of the functions inside it, and at least 1. */
+  readonly lines: number;
+  readonly executes: Users;
+}
+
+export interface FileUsage {
+  readonly path: string;
+  readonly lines: number;
+  /** The tests that load it and are judged by its functions. */
+  readonly loads: Users;
+  /** The tests that read its bytes or judge it whole. */
+  readonly reads: Users;
+  /** Without the top level. Empty for a file that no test loads. */
+  readonly functions: readonly FunctionUsage[];
+}
+
+/** Which tests use each part of the source. */
+export interface Usage {
+  readonly tests: readonly string[];
+  /** The tests with no footprint yet. */
+  readonly unknown: Users;
+  readonly files: readonly FileUsage[];
+}
+
+/** Each replaces the one of its kind before it. */
+export type PageMessage =
+  | { readonly kind: "state"; readonly state: PageState }
+  | { readonly kind: "usage"; readonly usage: Usage };
+
+/** All that the page can send, as plain text: which files to run. */
+export const pageWishes = ["all", "failed"] as const;
+export type PageWish = (typeof pageWishes)[number];
+
+/** The code with which the socket closes when the user has ended `ui`. After any other, a daemon may come back. */
+export const endedCode: number = 4000;
