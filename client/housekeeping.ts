@@ -2,8 +2,8 @@
 
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { DaemonStatus } from "../daemon/protocol/messages.ts";
 import { type ProjectRecord, socketPath, stateFiles, stateFolderOf } from "../daemon/protocol/state-folder.ts";
+import type { DaemonStatus, LogEntry } from "../daemon/protocol/status.ts";
 import type { Action } from "./arguments.ts";
 import { exchange, type Listeners } from "./connection.ts";
 import { Interrupted } from "./interruption.ts";
@@ -69,9 +69,12 @@ function statusText({ pid, uptimeMs, rssBytes, requests, root, store, log }: Dae
   ].join("\n");
 }
 
+export function readLog(file: string): LogEntry[] {
+  return existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean).map(parseLogLine) : [];
+}
+
 function logEntry(file: string): Entry {
-  const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
-  const entries = lines.map(parseLogLine);
+  const entries = readLog(file);
   const text = entries.map(({ time, level: _level, pid, msg, err, ...rest }) => {
     const origin = time === undefined ? [] : [new Date(time).toISOString(), `[${pid}]`];
     const details = Object.entries(rest).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
@@ -80,8 +83,7 @@ function logEntry(file: string): Entry {
   return { fields: { log: file, entries }, text: text.join("\n") || "the log is empty" };
 }
 
-/** A line that is not pino's is something that Node wrote to the daemon's standard error. */
-function parseLogLine(line: string): { time?: number; level?: number; pid?: number; msg?: string; err?: string } {
+function parseLogLine(line: string): LogEntry {
   try {
     return line.startsWith('{"level":') ? JSON.parse(line) : { msg: line };
   } catch {

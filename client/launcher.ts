@@ -18,12 +18,12 @@ export interface Launched {
   release(): Promise<void>;
 }
 
-export async function launchDaemon(launch: Launch, interruption: Interruption): Promise<Launched> {
+export async function launchDaemon(node: string, launch: Launch, interruption: Interruption): Promise<Launched> {
   const logFile = stateFiles(launch.stateFolder).log;
   const log = openLog(launch.stateFolder);
   const logStart = fstatSync(log).size;
-  const child = spawn(process.execPath, [builtFile("daemon.js"), JSON.stringify(launch)], {
-    cwd: parse(process.execPath).root,
+  const child = spawn(node, [builtFile("daemon.js"), JSON.stringify(launch)], {
+    cwd: parse(node).root,
     // Node passes this one variable on unless the object names it.
     env: { NODE_V8_COVERAGE: undefined },
     // A private daemon too: the terminal's Ctrl-C must reach it through the client, as a cancellation.

@@ -8,7 +8,10 @@ import { type Ending, exchange, type Listeners } from "./connection.ts";
 import { Interrupted } from "./interruption.ts";
 import { buildIdentity, idleMs } from "./surroundings.ts";
 
-export type Target = Pick<Launch, "root" | "stateFolder" | "mode">;
+export interface Target extends Pick<Launch, "root" | "stateFolder" | "mode"> {
+  /** The binary that a new daemon runs on, if not that of this process. */
+  readonly node?: string;
+}
 
 /** The first death may be chance, the second may be the store. After the third, nothing is left to try. */
 const deathLimit: number = 3;
@@ -88,7 +91,8 @@ async function askOnce(
   }
   if (listeners.interruption.hasCome) return { kind: "cancelled" };
   const { launchDaemon } = await import("./launcher.ts");
-  const daemon = await launchDaemon({ ...target, idleMs: idleMs(), removeStore }, listeners.interruption);
+  const { node = process.execPath, ...place } = target;
+  const daemon = await launchDaemon(node, { ...place, idleMs: idleMs(), removeStore }, listeners.interruption);
   try {
     if (daemon.socket === undefined) return { kind: "died-starting", lastWords: daemon.lastWords() };
     return await exchange(daemon.socket, request, listeners);

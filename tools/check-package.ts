@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
-import { $, fs, os, path } from "zx";
+import { $, fs, os, path, type Shell } from "zx";
 import type { TestReport } from "../daemon/protocol/reports.ts";
 
 const checkout: string = path.resolve(import.meta.dirname, "..");
@@ -33,8 +33,25 @@ async function check(name: string, source: string): Promise<void> {
     assert.ok(first > 1, `${name}: the first run ran ${first} files`);
     assert.equal(await ran(), 0, `${name}: the second run reuses every verdict`);
     await run`node --input-type=module -e ${'import { Database } from "dever-client/compiler-db";'}`;
+    await checkClient(run, project, first);
     console.log(`${name}: ${first} files ran, then none`);
   } finally {
     await run`npx dever-client daemon stop`;
   }
+}
+
+/** The typed client compiles, reuses the command line's verdicts, and serves the page. */
+async function checkClient(run: Shell, project: string, count: number): Promise<void> {
+  const script = `import { openProject } from "dever-client";
+const project = await openProject();
+const { files } = await project.test({ affected: true });
+for await (const event of project.ui()) {
+  if (event.kind !== "page") continue;
+  console.log(files.filter(({ cached }) => cached).length, (await fetch(event.url + "page.js")).status);
+  break;
+}
+`;
+  await fs.writeFile(path.join(project, "use.mts"), script);
+  await run`${path.join(checkout, "node_modules/.bin/tsc")} --strict --module nodenext use.mts`;
+  assert.equal((await run`node use.mjs`).stdout, `${count} 200\n`);
 }

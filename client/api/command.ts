@@ -3,12 +3,12 @@
 import type { ProjectCommand } from "../../daemon/protocol/requests.ts";
 import { parseInvocation } from "../arguments.ts";
 import { type CommandName, commands, type FlagName } from "../grammar.ts";
-import type { AuditOptions, SelftestOptions, TestOptions, WatchOptions } from "./options.ts";
+import type { AuditOptions, SelftestOptions, TestOptions, UiOptions } from "./options.ts";
 
-export type AnyOptions = TestOptions & WatchOptions & AuditOptions & SelftestOptions;
+export type AnyOptions = TestOptions & UiOptions & AuditOptions & SelftestOptions;
 
 export function commandOf(name: CommandName, operands: readonly string[], options: AnyOptions): ProjectCommand {
-  const { affected, bail, update, coverage, jobs, script, poll, sample, seed, shadow, edits } = options;
+  const { affected, bail, update, coverage, jobs, script, poll, port, sample, seed, shadow, edits } = options;
   const values: Partial<Record<FlagName, string | number | boolean | undefined>> = {
     affected,
     bail,
@@ -17,6 +17,7 @@ export function commandOf(name: CommandName, operands: readonly string[], option
     jobs,
     script,
     poll,
+    port,
     sample,
     seed,
     shadow,

@@ -1,7 +1,6 @@
 // The typed client, `import … from "dever-client"`. It never prints, and never ends the process.
 
 export type { DoctorFindings, DoctorReport, DoctorStage, DoctorSuite } from "../../daemon/protocol/doctor.ts";
-export type { DaemonStatus } from "../../daemon/protocol/messages.ts";
 export type {
   AffectedReport,
   AuditReport,
@@ -19,7 +18,9 @@ export type {
   TestReport,
   WhyReport,
 } from "../../daemon/protocol/reports.ts";
+export type { DaemonStatus, LogEntry } from "../../daemon/protocol/status.ts";
+export { allProjects } from "./all-projects.ts";
 export { DeverError } from "./error.ts";
 export type * from "./options.ts";
-export { openProject, type Project } from "./project.ts";
-export type { Watch } from "./watch.ts";
+export { openProject } from "./project.ts";
+export type * from "./types.ts";

@@ -10,6 +10,8 @@ export interface ProjectOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   /** The default is the command line's, which `DEVER_CACHE_DIR` in `process.env` sets. */
   readonly cacheFolder?: string;
+  /** A path, or a name on `PATH`. The default is the Node of this process, and under Electron `"node"`. */
+  readonly node?: string;
   /** False for `--no-daemon`. */
   readonly daemon?: boolean;
 }
@@ -53,6 +55,10 @@ export interface TestOptions extends RunOptions {
 
 export interface WatchOptions extends Omit<TestOptions, "affected" | "update" | "coverage" | "onEvent"> {
   readonly poll?: boolean;
+}
+
+export interface UiOptions extends WatchOptions {
+  readonly port?: number;
 }
 
 export interface AuditOptions extends RunOptions {

@@ -8,23 +8,14 @@ import { KeptWatch } from "../watch/keep.ts";
 import { call, upgraded } from "./call.ts";
 import { commandOf } from "./command.ts";
 import { DeverError, publicError } from "./error.ts";
-import type { Filters, WatchOptions } from "./options.ts";
-
-/** One loop reads its events. Leaving that loop closes the watch. */
-export interface Watch extends AsyncIterable<Progress> {
-  /** Ends the round that is going, and starts another. `update` writes the snapshots of the files that failed. */
-  run(files: "affected" | "all" | "failed" | "update"): void;
-  /** Sets both filters, and starts a round. One that is left out is cleared. */
-  filter(filters: Filters): void;
-  /** Resolves once the tests' processes have ended. The loop then ends without an error. */
-  close(): Promise<void>;
-}
+import type { UiOptions } from "./options.ts";
+import type { Watch } from "./types.ts";
 
 const backlogLimit: number = 100_000;
 const closed: Error = new Error("The watch was closed.");
 
-export function startWatch(target: Target, caller: Caller, options: WatchOptions): Watch {
-  const kept = new KeptWatch(watchCommandOf(options));
+export function startWatch(name: "watch" | "ui", target: Target, caller: Caller, options: UiOptions): Watch {
+  const kept = new KeptWatch(watchCommandOf(name, options));
   const closing = new AbortController();
   const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
   const backlog: Progress[] = [];
@@ -79,10 +70,10 @@ export function startWatch(target: Target, caller: Caller, options: WatchOptions
   };
 }
 
-function watchCommandOf(options: WatchOptions): WatchCommand {
+function watchCommandOf(name: "watch" | "ui", options: UiOptions): WatchCommand {
   try {
-    const command = commandOf("watch", options.paths ?? [], options);
-    if (command.name !== "watch") throw new Error(`\`watch\` was read as \`${command.name}\`.`);
+    const command = commandOf(name, options.paths ?? [], options);
+    if (command.name !== "watch") throw new Error(`\`${name}\` was read as \`${command.name}\`.`);
     return command;
   } catch (error) {
     throw publicError(error);

@@ -3,6 +3,9 @@
 import { Packr } from "msgpackr";
 import type { Progress, Reports } from "./reports.ts";
 import type { Caller, Control, ProjectCommand } from "./requests.ts";
+import type { DaemonStatus } from "./status.ts";
+
+export type { DaemonStatus };
 
 export const requestLimitBytes: number = 16 * 1024 * 1024;
 export const answerLimitBytes: number = 256 * 1024 * 1024;
@@ -18,19 +21,6 @@ export type ClientMessage =
   | Request
   | { readonly kind: "cancel" }
   | { readonly kind: "control"; readonly control: Control };
-
-export interface DaemonStatus {
-  readonly pid: number;
-  readonly root: string;
-  readonly identity: string;
-  readonly store: string;
-  readonly log: string;
-  readonly socket: string;
-  readonly rssBytes: number;
-  readonly uptimeMs: number;
-  /** How many commands it is working on. */
-  readonly requests: number;
-}
 
 /** The last message of a connection. */
 export type Answer =

@@ -13,7 +13,7 @@ const MAX_PROBLEMS = 20;
 const MAX_OUTPUT_LENGTH = 16_384;
 const MAX_WAITS = 5;
 
-export class Snapshots {
+export class Results {
   readonly #root: string;
   readonly #board = new Board();
   readonly #decoder = new TextDecoder();

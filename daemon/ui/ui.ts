@@ -1,13 +1,13 @@
 // The `ui` command: a watch, with a page that follows it.
 
+import { Failure } from "../../native/failure.ts";
 import type { Reports } from "../protocol/reports.ts";
 import type { PageSettings, WatchCommand } from "../protocol/requests.ts";
 import type { Line } from "../server.ts";
 import { watch, type Watched } from "../watch/watch.ts";
-import { Failure } from "../../native/failure.ts";
 import { Feed } from "./feed.ts";
 import { servePage } from "./serve.ts";
-import { Snapshots } from "./state.ts";
+import { Results } from "./state.ts";
 import { usageOf } from "./usage.ts";
 
 export async function ui(
@@ -16,7 +16,7 @@ export async function ui(
   signal: AbortSignal,
   line: Line,
 ): Promise<Reports["watch"]> {
-  const snapshots = new Snapshots(project.workspace);
+  const results = new Results(project.workspace);
   const ended = new AbortController();
   const bugs: unknown[] = [];
   /** Set while the watch is idle. The next round aborts it, so that the picture never holds up a save. */
@@ -27,7 +27,7 @@ export async function ui(
   const draw = (): void => {
     if (!idle || isDrawn || !feed.hasReaders) return;
     isDrawn = true;
-    const own = AbortSignal.any([idle.signal, signal]);
+    const own = idle.signal;
     drawing = Promise.resolve(drawing)
       .then(async () => {
         own.throwIfAborted();
@@ -40,7 +40,7 @@ export async function ui(
         ended.abort();
       });
   };
-  const feed = new Feed(() => snapshots.take());
+  const feed = new Feed(() => results.take());
   const server = await servePage(command.page, {
     onOpen(socket) {
       feed.add(socket);
@@ -50,7 +50,7 @@ export async function ui(
   });
   const emit: Watched["emit"] = (progress) => {
     project.emit(progress);
-    snapshots.add(progress);
+    results.add(progress);
     feed.noteChange();
     if (progress.kind === "round-start") idle?.abort();
     if (progress.kind === "round-start" || progress.kind === "idle") {

@@ -111,7 +111,7 @@ export class Survey {
   }
 }
 
-const DEVER_RUNS = new Set(["test", "watch", "audit", "mutate"]);
+const DEVER_RUNS = new Set(["test", "watch", "ui", "audit", "mutate"]);
 
 /** The folder relative to the package's, or undefined when only a shell can tell. */
 export function folderAfter(command: Command, folder: string | undefined): string | undefined {

@@ -7,9 +7,10 @@ import { parseInvocation } from "../../client/arguments.ts";
 import { builtClient, createProject } from "../daemon/fixture.ts";
 
 const scope = { paths: [], runnerArguments: [] };
+const wishes = { update: false, coverage: false };
 
 for (const [line, command] of Object.entries({
-  test: { name: "test", ...scope, steps: true, affected: false, bail: false, allCases: false },
+  test: { name: "test", ...scope, ...wishes, steps: true, affected: false, bail: false, allCases: false },
   "--json test a --affected --name=x --bail --jobs 2 b --timeout 9 --script unit --no-steps -- --json c": {
     name: "test",
     paths: ["a", "b"],
@@ -22,6 +23,16 @@ for (const [line, command] of Object.entries({
     namePattern: "x",
     bail: true,
     allCases: true,
+    ...wishes,
+  },
+  "ui --port 80 --poll": {
+    name: "watch",
+    ...scope,
+    steps: true,
+    bail: false,
+    poll: true,
+    allCases: true,
+    page: { port: 80 },
   },
   "affected src": { name: "affected", ...scope, paths: ["src"] },
   "why a.ts:3": { name: "why", ...scope, target: "a.ts:3" },
@@ -50,6 +61,7 @@ for (const [line, message] of Object.entries({
   "test --timeout 5s": /whole number .* not `5s`/,
   "test --timeout 99999999999": /whole number/,
   "test --reporter jsno": /The nearest is `json`/,
+  "ui --port 65536": /whole number from 0 to 65535/,
   why: /needs a PATH/,
   "why a b": /`b` is one word too many/,
   "selftest dif": /The nearest is `diff`/,

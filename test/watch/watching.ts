@@ -6,7 +6,10 @@ import { createInterface } from "node:readline";
 import { assertHas } from "../commands/project.ts";
 
 export function startWatch(t, project, words = [], options = {}) {
-  const { child, ended } = project.start(["watch", "--json", ...words], { timeout: 300_000, ...options });
+  const { child, ended } = project.start([options.command ?? "watch", "--json", ...words], {
+    timeout: 300_000,
+    ...options,
+  });
   const lines = on(createInterface({ input: child.stdout }), "line", { close: ["close"] });
   const seen = [];
   t.after(() => (child.kill("SIGINT"), ended));
