@@ -71,6 +71,8 @@ class Watch {
   #round: Round | undefined;
   #count = 0;
   #asked: Files | undefined;
+  /** A round of the failed files has taken the place of one that covers the suite, or of the change that calls for it. */
+  #isOwed = false;
   #hasHint = false;
   #wake: (() => void) | undefined;
 
@@ -101,6 +103,7 @@ class Watch {
   }
 
   control(control: Control): void {
+    this.#isOwed ||= this.#round !== undefined || this.#hasHint || this.#hints.isSettling;
     if (control.kind === "filter") this.#filters = { fileFilter: control.fileFilter, namePattern: control.namePattern };
     this.#asked = control.kind === "run" ? control.files : "affected";
     this.#round?.stop();
@@ -123,14 +126,20 @@ class Watch {
 
   /** Gives the files whose results are of this round, if it has reported all that the filters let through. */
   async #runRound(round: Round, { files, changed }: Due): Promise<readonly FileResult[] | undefined> {
-    const { emit } = this.#project;
+    const emit = (progress: Progress): void => {
+      // A round that is cut short has no report.
+      if (progress.kind === "file-end" && progress.status === "failed") this.#results.set(progress.path, "failed");
+      this.#project.emit(progress);
+    };
     const { namePattern } = this.#filters;
     const number = (this.#count += 1);
     const startMs = performance.now();
     const failed = new Set([...this.#results].flatMap(([path, status]) => (status === "failed" ? [path] : [])));
     const isPartial = files === "failed" || files === "update";
     const accepts = isPartial ? (path: RootPath): boolean => failed.has(path) : this.#accepts();
+    this.#isOwed &&= isPartial;
     const onOpen = (): void => {
+      this.#isOwed ||= isPartial && this.#changes.edited.size > 0;
       this.#changes.edited.clear();
       this.#hints.follow();
     };
@@ -185,7 +194,7 @@ class Watch {
       this.#signal.throwIfAborted();
       const files = this.#asked;
       this.#asked = undefined;
-      if (files) return { files, changed: [] };
+      if (files || this.#isOwed) return { files: files ?? "affected", changed: [] };
       this.#hasHint = false;
 
       if (!this.#hints.isSettling) {
