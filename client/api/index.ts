@@ -17,6 +17,7 @@ export type {
   StepResult,
   TestReport,
   WhyReport,
+  WhyTest,
 } from "../../daemon/protocol/reports.ts";
 export type { DaemonStatus, LogEntry } from "../../daemon/protocol/status.ts";
 export { allProjects } from "./all-projects.ts";

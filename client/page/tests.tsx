@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { keyOf } from "../../daemon/protocol/board.ts";
 import type { PageFile, PageState } from "../../daemon/protocol/page.ts";
 import { counted, durationText, inline, titleOf } from "../reporters/text.ts";
 import { Mark, type Standing } from "./mark.tsx";
@@ -62,12 +63,12 @@ export function Tests({ state, chosen, choose }: Choice & { readonly state: Page
 }
 
 function rowsOf({ files, running }: PageState): Row[] {
-  const busy = new Set(running.map(([path]) => path));
+  const busy = new Set(running.map(keyOf));
   const rows = [
-    ...running.map(([path, reason]): Row => {
-      return { path, title: inline(path), standing: "running", why: inline(reason.message), time: "" };
+    ...running.map((file): Row => {
+      return { path: file.path, title: titleOf(file), standing: "running", why: inline(file.reason.message), time: "" };
     }),
-    ...files.filter(({ path }) => !busy.has(path)).map(rowOf),
+    ...files.filter((file) => !busy.has(keyOf(file))).map(rowOf),
   ];
   return rows.toSorted((a, b) => order.indexOf(a.standing) - order.indexOf(b.standing));
 }

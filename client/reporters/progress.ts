@@ -49,6 +49,8 @@ export class ProgressView {
         this.#erase();
         this.#errors.write(progress.bytes);
         if (progress.bytes.length > 0) this.#isInsideLine = progress.bytes.at(-1) !== 0x0a;
+        return;
+      default:
     }
   }
 

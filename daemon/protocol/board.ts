@@ -4,6 +4,8 @@ import type { FileResult, Progress, Reason, RoundEvent, StepResult, TestReport }
 
 export type RoundStart = Extract<RoundEvent, { kind: "round-start" }>;
 
+export type FileStart = Extract<Progress, { kind: "file-start" }>;
+
 export type Phase =
   | { readonly kind: "starting" }
   | { readonly kind: "running"; readonly planned: number; readonly ended: number; readonly step?: string }
@@ -25,13 +27,14 @@ export interface Tally {
 export class Board {
   round: RoundStart | undefined;
   phase: Phase = { kind: "starting" };
-  readonly running: Map<string, Reason> = new Map();
+  /** By `keyOf`. */
+  readonly running: Map<string, FileStart> = new Map();
   steps: readonly StepResult[] = [];
   notices: readonly string[] = [];
   /** Of the last round that ended. `savedMs` adds up the recorded durations of the verdicts that it reused. */
   work: { readonly ran: number; readonly reused: number; readonly savedMs: number } = { ran: 0, reused: 0, savedMs: 0 };
   totalSavedMs: number = 0;
-  /** A path has an entry for each suite that holds it. */
+  /** By `keyOf`, with an entry for each suite that holds the file. */
   #entries: Map<string, Entry[]> = new Map();
   #reportIsOk: boolean = true;
 
@@ -67,9 +70,9 @@ export class Board {
       case "step-start":
         return this.#enter({ kind: "running", planned: 0, ended: 0, ...live, step: progress.label });
       case "file-start":
-        return void this.running.set(progress.path, progress.reason);
+        return void this.running.set(keyOf(progress), progress);
       case "file-end":
-        this.running.delete(progress.path);
+        this.running.delete(keyOf(progress));
         // Files that share a process with a planned one come on top of the plan.
         if (live) this.phase = { ...live, ended: live.ended + 1, planned: Math.max(live.planned, live.ended + 1) };
         return this.#addResult(progress.result);
@@ -94,14 +97,14 @@ export class Board {
 
   /** It comes without its cases and its suite, which only the report has. */
   #addResult(result: FileResult): void {
-    const known = this.#entries.get(result.path) ?? [];
+    const known = this.#entries.get(keyOf(result)) ?? [];
     if (result.status === "not-run" || known.length > 1) return;
-    this.#entries.set(result.path, [this.#entryOf({ ...result, cases: known[0]?.result.cases ?? [] })]);
+    this.#entries.set(keyOf(result), [this.#entryOf({ ...result, cases: known[0]?.result.cases ?? [] })]);
   }
 
   #addReport({ ok, files, steps, notices }: TestReport): void {
     const reported = new Map<string, Entry[]>();
-    for (const file of files) reported.set(file.path, [...(reported.get(file.path) ?? []), this.#entryOf(file)]);
+    for (const file of files) reported.set(keyOf(file), [...(reported.get(keyOf(file)) ?? []), this.#entryOf(file)]);
     // Such a round reports only the files that had failed.
     const isPartial = this.round?.files === "failed" || this.round?.files === "update";
     this.#entries = isPartial ? new Map([...this.#entries, ...reported]) : reported;
@@ -116,13 +119,18 @@ export class Board {
   #entryOf(result: FileResult): Entry {
     if (!result.cached && result.status !== "not-run")
       return { result, lastRun: { round: this.round?.round ?? 0, reason: result.reason } };
-    const before = this.#entries.get(result.path)?.find((entry) => entry.result.suite === result.suite);
+    const before = this.#entries.get(keyOf(result))?.find((entry) => entry.result.suite === result.suite);
     return { result, lastRun: before?.lastRun };
   }
 
   #results(): FileResult[] {
     return [...this.#entries.values()].flat().map(({ result }) => result);
   }
+}
+
+/** What tells the files of a suite apart. It sorts by path. */
+export function keyOf({ path, project }: Pick<FileResult, "path" | "project">): string {
+  return project === undefined ? path : `${path}\0${project}`;
 }
 
 function tally(items: readonly { readonly status: string }[]): Tally {

@@ -1,7 +1,7 @@
 // What the daemon and the page of `ui` tell each other, as JSON over a WebSocket.
 
-import type { Board, Entry, Phase, RoundStart, Tally } from "./board.ts";
-import type { FileResult, Problem, Reason, StepResult } from "./reports.ts";
+import type { Board, Entry, FileStart, Phase, RoundStart, Tally } from "./board.ts";
+import type { FileResult, Problem, StepResult } from "./reports.ts";
 
 /** The lines around a problem's place, as they were when the test failed. */
 export interface Frame {
@@ -19,7 +19,7 @@ export interface PageState extends Pick<Board, "ok" | "work" | "totalSavedMs"> {
   readonly project: string;
   readonly round: RoundStart | undefined;
   readonly phase: Phase;
-  readonly running: readonly (readonly [path: string, reason: Reason])[];
+  readonly running: readonly FileStart[];
   readonly files: readonly PageFile[];
   readonly cases: Tally;
   readonly steps: readonly StepResult[];

@@ -42,7 +42,7 @@ export class Results {
       totalSavedMs,
       round,
       phase,
-      running: [...running],
+      running: [...running.values()],
       files: entries.map((entry) => this.#fileOf(entry)),
       cases,
       steps,

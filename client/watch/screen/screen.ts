@@ -1,7 +1,7 @@
 // Shows a watch on a terminal, and takes the keys that Vitest's users know.
 
 import type { Key } from "node:readline";
-import { Board } from "../../../daemon/protocol/board.ts";
+import { Board, keyOf } from "../../../daemon/protocol/board.ts";
 import type { FileResult, Progress, TestReport } from "../../../daemon/protocol/reports.ts";
 import type { Screen } from "../../reporters/progress.ts";
 import type { Style } from "../../reporters/style.ts";
@@ -111,7 +111,7 @@ export class WatchScreen implements View {
   }
 
   #printResult(result: FileResult): void {
-    this.#printed.add(result.path);
+    this.#printed.add(keyOf(result));
     this.#terminal.append(resultBlock(result, this.#palette));
     if (result.status === "failed") this.#terminal.append(failureBlock(result, this.#palette, this.#root));
   }
@@ -121,7 +121,7 @@ export class WatchScreen implements View {
     for (const { path } of files) this.#paths.add(path);
     // A suite that runs whole tells of its files only at the end.
     const ran = files.filter(({ cached, status }) => !cached && status !== "not-run");
-    for (const file of ran.filter(({ path }) => !this.#printed.has(path))) this.#printResult(file);
+    for (const file of ran.filter((each) => !this.#printed.has(keyOf(each)))) this.#printResult(file);
     if (ran.length === 0 && files.length > 0 && files.every(({ cached }) => cached))
       terminal.append(() => [palette.dim(" No test is affected.")]);
     for (const step of steps) if (step.status !== "passed") terminal.append(stepBlock(step, palette));

@@ -2,7 +2,7 @@
 
 import type { Board, Tally } from "../../../daemon/protocol/board.ts";
 import { filtersOf } from "../../reporters/round.ts";
-import { durationText, inline } from "../../reporters/text.ts";
+import { durationText, inline, titleOf } from "../../reporters/text.ts";
 import { firstFitting, flow } from "./fit.ts";
 import type { Palette } from "./palette.ts";
 
@@ -21,7 +21,7 @@ const keys: readonly (readonly [key: string, short: string, long: string])[] = [
 ];
 
 export function runningLines({ running }: Board, { cyan, dim }: Palette): string[] {
-  const lines = [...running.keys()].slice(0, runningLimit).map((path) => ` ${cyan("…")} ${inline(path)}`);
+  const lines = [...running.values()].slice(0, runningLimit).map((file) => ` ${cyan("…")} ${titleOf(file)}`);
   return running.size > runningLimit ? [...lines, dim(`   and ${running.size - runningLimit} more`)] : lines;
 }
 
