@@ -117,6 +117,22 @@ export class Database {
     this.#runtime.advance("high");
   }
 
+  /**
+   * Flushes, then drops the memos that the last `revisions` revisions have not needed. Unused values of `inputs` go too,
+   * so name only inputs whose readers give the same again. The revision moves, since running work may hold what goes.
+   */
+  trim(revisions: number, inputs: readonly AnyDefinition[] = []): void {
+    this.flush();
+    const { slots, revision } = this.#runtime;
+    const kept = new Set<Slot>();
+    for (const slot of slots.derived()) if (slot.memo && slot.memo.verifiedAt > revision - revisions) kept.add(slot);
+    for (const slot of kept) {
+      if (slot.kind === "derived") for (const dependency of slot.memo?.dependencies ?? []) kept.add(dependency.slot);
+    }
+    slots.drop((slot) => !kept.has(slot) && (slot.kind === "derived" || inputs.includes(slot.definition)));
+    this.#runtime.advance("low");
+  }
+
   async #attempt<T>(body: (context: Context) => T | Promise<T>, signal: AbortSignal | undefined): Promise<T> {
     const { tasks } = this.#runtime;
     let interrupt: (reason: unknown) => void;

@@ -94,6 +94,12 @@ export class Slots {
     }
   }
 
+  drop(isUnwanted: (slot: Slot) => boolean): void {
+    for (const { slots } of this.#families.values()) {
+      for (const slot of slots.values()) if (isUnwanted(slot)) slots.delete(slot.id);
+    }
+  }
+
   clear(): void {
     for (const { slots } of this.#families.values()) slots.clear();
   }

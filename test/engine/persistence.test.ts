@@ -91,3 +91,15 @@ void test("memos are written without being asked, and a closed store does no har
   t.mock.timers.tick(1000);
   assert.throws(() => database.flush(), /is closed/);
 });
+
+void test("a trim keeps what recent revisions needed, and the store still has the rest", async (t) => {
+  const { database, events } = setUp({ disk: { a: "1", b: "22" }, store: openStore(t) });
+  await database.get(total, ["a", "b"]);
+  database.set(file, "a", "333");
+  await database.get(total, ["a"]);
+  database.trim(1, [file]);
+  assert.equal(database.size, 2);
+  events();
+  assert.equal(await database.get(total, ["a", "b"]), 5);
+  assert.ok(events().includes("reused length(b)"));
+});

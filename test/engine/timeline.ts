@@ -35,7 +35,7 @@ type Step =
   | { readonly kind: "unannounced edit"; readonly edit: Edit }
   | { readonly kind: "request"; readonly references: readonly Reference[] }
   | { readonly kind: "cancel" | "resume"; readonly choice: number }
-  | { readonly kind: "settle" | "forget" }
+  | { readonly kind: "settle" | "forget" | "trim" }
   | { readonly kind: "restart" | "crash"; readonly edits: readonly Edit[] };
 
 const edit = fc.record({ input: fc.nat(INPUT_COUNT - 1), value: fc.nat(3) });
@@ -50,7 +50,7 @@ const step: fc.Arbitrary<Step> = fc.oneof(
   { weight: 2, arbitrary: fc.record({ kind: fc.constant("cancel"), choice: fc.nat(9) }) },
   { weight: 4, arbitrary: fc.record({ kind: fc.constant("resume"), choice: fc.nat(9) }) },
   { weight: 3, arbitrary: fc.record({ kind: fc.constant("settle") }) },
-  { weight: 1, arbitrary: fc.record({ kind: fc.constant("forget") }) },
+  { weight: 1, arbitrary: fc.record({ kind: fc.constantFrom("forget", "trim") }) },
   {
     weight: 2,
     arbitrary: fc.record({ kind: fc.constantFrom("restart", "crash"), edits: fc.array(edit, { maxLength: 2 }) }),
@@ -133,6 +133,8 @@ class Timeline {
       case "forget":
         this.#known.clear();
         return this.#database.forget();
+      case "trim":
+        return this.#database.trim(1);
       case "restart":
       case "crash":
         return this.#restart(next.kind, next.edits);
