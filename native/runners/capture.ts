@@ -10,16 +10,19 @@ export class Capture {
   #droppedBytes = 0;
 
   add(bytes: Buffer): void {
-    if (bytes.length === 0) return;
-    if (this.#headBytes < HALF_BYTES) {
-      this.#head.push(bytes);
-      this.#headBytes += bytes.length;
-      return;
-    }
-    this.#tail.push(bytes);
-    this.#tailBytes += bytes.length;
-    while (this.#tailBytes > HALF_BYTES && this.#tail.length > 1) {
-      const dropped = this.#tail.shift()?.length ?? 0;
+    const room = Math.min(HALF_BYTES - this.#headBytes, bytes.length);
+    if (room > 0) this.#head.push(Buffer.from(bytes.subarray(0, room)));
+    this.#headBytes += room;
+    // One piece can be of any size, and a view of it would keep all of it in memory.
+    const start = Math.max(room, bytes.length - HALF_BYTES);
+    if (start === bytes.length) return;
+    this.#tail.push(start > 0 ? Buffer.from(bytes.subarray(start)) : bytes);
+    this.#tailBytes += bytes.length - start;
+    this.#droppedBytes += start - room;
+    while (this.#tailBytes > HALF_BYTES) {
+      const first = this.#tail.shift() ?? Buffer.alloc(0);
+      const dropped = Math.min(first.length, this.#tailBytes - HALF_BYTES);
+      if (dropped < first.length) this.#tail.unshift(first.subarray(dropped));
       this.#tailBytes -= dropped;
       this.#droppedBytes += dropped;
     }

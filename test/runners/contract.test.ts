@@ -70,9 +70,18 @@ for (const [runner, { script, head, config, imports }] of Object.entries<Record<
           { edit: { "data.txt": "two" }, command: `test ${DATA} --name nothing` },
           { command, ran: [DATA], failed: [DATA] },
         ],
+        "output past the limit is cut, and says so": {
+          edit: {
+            [DATA]: spec(`it("floods", () => { console.log("first" + "x".repeat(3e6) + "last"); assert.fail(); });`),
+          },
+          command,
+          failed: [DATA],
+          has: { files: { 1: { stdout: /^[^]{0,99}firstx{1,524288}\n\[\d+ bytes left out\]\nx{1,524288}last/ } } },
+        },
         "a syntax error, a hang and a kill each fail their file alone": {
           edit: {
             "data.txt": "one",
+            [DATA]: files[DATA],
             "test/broken.test.js": "it(",
             "test/hangs.test.js": spec(`it("hangs", () => { for (;;); });`),
             "test/killed.test.js": spec(`it("dies", () => { process.kill(process.pid, "SIGKILL"); });`),
