@@ -99,8 +99,10 @@ async function partOf(run: Run, load: CodeLoad, precision: string, nodeVersion: 
 async function codeOf({ workspace, draft }: Run, load: CodeLoad, state: string, nodeVersion: string): Promise<Code> {
   if (load.transform) {
     const { hash } = load.transform;
-    return transformed.obtain(hash + nodeVersion, async () => {
-      const text = readCode(workspace.codeFolder, hash);
+    const key = hash + nodeVersion;
+    const text = transformed.get(key) ? "" : readCode(workspace.codeFolder, hash);
+    if (text === undefined) return { text: "", description: { kind: "opaque", cause: "the code that ran was lost" } };
+    return transformed.obtain(key, async () => {
       const { text: described, offsetOf } = portable(text, workspace.root);
       return { text, offsetOf, description: await workspace.describe(described, nodeVersion) };
     });

@@ -40,6 +40,9 @@ export async function observeTest(workspace: Workspace, context: Context, testRu
   else if (main.length === 0 || main.some((thread) => recordsOf([thread], "end").length === 0))
     draft.addUntracked("left no complete trace");
 
+  if (threads.some(({ isDamaged }) => isDamaged))
+    draft.addUntracked("left a damaged trace, as a full disk or a toJSON on every object can cause");
+
   const entries: string[] = [];
   const loaded = new Set(recordsOf(threads, "load").map(({ path }) => path));
   for (const test of tests) {

@@ -72,11 +72,13 @@ export class Session {
     }));
   }
 
-  /** Makes the view's footprint a dependency of the context, and one of the host. False if an input of it has moved. */
+  /** Makes the view's footprint a dependency of the context, and one of the host. False if an input has moved, or a log is damaged. */
   async observe(context: Context, wanted: (topic: string) => boolean, lasting = true): Promise<boolean> {
     this.#questions += 1;
     const asked = this.setup.launch.host.tracing ? new Set<string>() : this.asked;
-    const { parts, moved, hasEffects } = await observeHost(this.#workspace, context, this.view(wanted), asked);
+    const threads = this.view(wanted);
+    if (threads.some(({ isDamaged }) => isDamaged)) return false;
+    const { parts, moved, hasEffects } = await observeHost(this.#workspace, context, threads, asked);
     this.hasEffects ||= hasEffects;
     if (moved.length > 0) return false;
     this.#workspace.verdicts.addParts(parts);

@@ -13,6 +13,14 @@ export const SETTINGS_VARIABLE = "DEVER_TRACE";
 /** The name that the tracer is compiled under. Code that looks for its caller in a stack passes over such frames. */
 export const TRACER_SCRIPT = "node:dever/tracer";
 
+export const LOG_SUFFIX = ".trace";
+
+/**
+ * A log starts with two 32-bit numbers in the machine's byte order: the length of its lines, and their CRC-32. They are
+ * written anew after each line, so a log that has lost its end differs from that of a thread that was killed.
+ */
+export const LOG_HEAD_BYTES = 8;
+
 export interface TraceSettings {
   /** Where each thread writes its log. */
   readonly folder: string;

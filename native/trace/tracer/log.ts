@@ -1,10 +1,15 @@
 // This thread's log of trace records.
 
-import type { Effect, TraceRecord, TraceSettings } from "../records.ts";
-import { join, monotonicMs, openSync, stringify, writeSync } from "./originals.ts";
+import { type Effect, LOG_HEAD_BYTES, LOG_SUFFIX, type TraceRecord, type TraceSettings } from "../records.ts";
+import { crc32, join, monotonicMs, openSync, stringify, writeSync } from "./originals.ts";
 
 const written = new Set<string>();
 const toBytes: (text: string) => Buffer = Buffer.from.bind(Buffer);
+/** A length that no log has. */
+const SPOILT = 0xffffffff;
+const head = new Uint32Array(2);
+let length = 0;
+let checksum = 0;
 let file = "";
 let descriptor: number | undefined;
 let held: TraceRecord[] | undefined;
@@ -15,7 +20,7 @@ let name = "";
  * holds them back, which is quicker: if it dies there is no pass to store.
  */
 export function openLog(settings: TraceSettings, threadId: number): void {
-  name = `${process.pid}-${threadId}-${monotonicMs()}.jsonl`;
+  name = `${process.pid}-${threadId}-${monotonicMs()}${LOG_SUFFIX}`;
   if (settings.role === "test") held = [];
   // A runner's worker, or a spare, does not know yet which test it is for.
   if (settings.role !== "test" || !(settings.runner ?? settings.spare)) file = join(settings.folder, name);
@@ -60,8 +65,20 @@ export function flushLog(): void {
   if (entries?.length) write(`${stringify(entries).slice(1, -1)}\n`);
 }
 
+/** A full disk spoils the log, and the test goes on. The head has its room already, and if not, this throws. */
 function write(text: string): void {
-  descriptor ??= openSync(file, "a", 0o600);
+  if (length === SPOILT) return;
+  descriptor ??= openSync(file, "w", 0o600);
   const bytes = toBytes(text);
-  for (let done = 0; done < bytes.length;) done += writeSync(descriptor, bytes, done);
+  try {
+    for (let done = 0; done < bytes.length;)
+      done += writeSync(descriptor, bytes, done, bytes.length - done, LOG_HEAD_BYTES + length + done);
+    length += bytes.length;
+    checksum = crc32(bytes, checksum);
+  } catch {
+    length = SPOILT;
+  }
+  head[0] = length;
+  head[1] = checksum;
+  writeSync(descriptor, head, 0, LOG_HEAD_BYTES, 0);
 }

@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import url from "node:url";
+import zlib from "node:zlib";
 
 export const { closeSync, lstatSync, openSync, readSync, readdirSync, renameSync, statSync, writeSync } = fs;
 export const realpathSync: (path: string) => string = fs.realpathSync.native;
@@ -13,6 +14,7 @@ export const join = path.join.bind(path);
 export const resolve = path.resolve.bind(path);
 export const { delimiter, sep } = path;
 export const { fileURLToPath } = url;
+export const { crc32 } = zlib;
 export const { stringify } = JSON;
 export const { apply } = Reflect;
 export const enqueue: typeof queueMicrotask = queueMicrotask;
