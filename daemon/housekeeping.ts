@@ -2,7 +2,9 @@
 
 import { rmSync } from "node:fs";
 import type { Store } from "../compiler-db/engine/index.ts";
+import { part } from "../compiler-db/queries/footprint.ts";
 import { parseConfig } from "./config.ts";
+import { explained } from "./disk-space.ts";
 import type { CacheReport } from "./protocol/reports.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -10,11 +12,17 @@ import type { Workspace } from "./workspace.ts";
 const MAX_MEMOS = 500_000;
 const MAX_PATHS = 500_000;
 const INTERVAL_MS = 5000;
+/** An edit moves the revision about three times. What older edits left is read from the store if it is needed again. */
+const KEPT_REVISIONS = 50;
+const LEAST_LIMIT_BYTES = 2 ** 20;
 
 export class Housekeeping {
   readonly #workspace: Workspace;
   readonly #store: Store;
   #tidiedAtMs = -Infinity;
+  /** The fewest memos that were in memory since the last trim. */
+  #leastMemos = Infinity;
+  #checkedBytes = 0;
 
   constructor(workspace: Workspace, store: Store) {
     this.#workspace = workspace;
@@ -33,15 +41,37 @@ export class Housekeeping {
     return this.status();
   }
 
-  /** Only while no request is at work. Memos go first, then the verdicts of other versions of the tree, then all. */
+  /** Only while no request is at work. */
   async tidy(): Promise<void> {
-    if (performance.now() - this.#tidiedAtMs < INTERVAL_MS) return;
+    try {
+      const isDue = performance.now() - this.#tidiedAtMs >= INTERVAL_MS;
+      if (isDue) this.#boundMemory();
+      if (isDue || this.#store.usedBytes !== this.#checkedBytes) await this.#boundStore();
+    } catch (error) {
+      // A full disk must not cost an answer that is ready.
+      if (explained(error) === error) throw error;
+    }
+  }
+
+  #boundMemory(): void {
     this.#tidiedAtMs = performance.now();
-    const { database, disk, verdicts, codeFolder } = this.#workspace;
+    const { database, disk, codeFolder } = this.#workspace;
     rmSync(codeFolder, { recursive: true, force: true });
-    if (database.size > MAX_MEMOS || disk.knownPaths > MAX_PATHS) this.#workspace.forget();
+    const { size } = database;
+    this.#leastMemos = Math.min(this.#leastMemos, size);
+    if (size > MAX_MEMOS || disk.knownPaths > MAX_PATHS) return this.#workspace.forget();
+    if (size <= 2 * this.#leastMemos) return;
+    database.trim(KEPT_REVISIONS, [part]);
+    this.#leastMemos = database.size;
+  }
+
+  /** Memos go first, then the verdicts of other versions of the tree, then all. */
+  async #boundStore(): Promise<void> {
+    const { verdicts } = this.#workspace;
+    this.#checkedBytes = this.#store.usedBytes;
+    if (this.#checkedBytes <= LEAST_LIMIT_BYTES) return;
     const limitBytes = this.#limitBytes();
-    if (this.#store.usedBytes <= limitBytes) return;
+    if (this.#checkedBytes <= limitBytes) return;
     await this.#shed();
     // Shedding only to the limit would have it happen again after the next run.
     for (const kept of [Infinity, 1, 0]) {

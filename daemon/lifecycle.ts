@@ -1,18 +1,26 @@
 // Decides when a daemon ends, and ends it in order: requests, then the project and store, then the process.
 
 import { setMaxListeners } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import type { Logger } from "pino";
 import { Failure } from "../native/failure.ts";
+import { entryPath } from "../native/process/entry.ts";
 import type { Launch } from "./protocol/launch.ts";
 import type { Listener } from "./socket.ts";
+import { keepVigil } from "./vigil.ts";
 
 /** After a bug, nothing that this process computed is trusted. */
 export type Health = "sound" | "suspect";
 
+/** What a daemon cannot do without. */
+export interface Surroundings {
+  readonly socket: string;
+  readonly listener: Listener;
+  readonly identity: string;
+}
+
 type Phase = "serving" | "draining" | "closing";
 
-const checkIntervalMs: number = 1000;
 /** However short the idle time, the client that started the daemon gets this long to connect. */
 const firstRequestMs: number = 1000;
 /** How long cancelled requests, and then closing, may take before the process exits regardless. */
@@ -23,6 +31,7 @@ export class Lifecycle {
   readonly #close: (health: Health) => Promise<void>;
   readonly #requests: Set<AbortController> = new Set();
   readonly #leaving: AbortController = new AbortController();
+  #surroundings: (Surroundings & { readonly root: string }) | undefined;
   #phase: Phase = "serving";
   #health: Health = "sound";
   /** A private daemon has none. */
@@ -48,22 +57,29 @@ export class Lifecycle {
   }
 
   /** Subscribes to everything outside a request that ends a daemon. */
-  watch({ root, mode, idleMs }: Launch, listener: Listener): void {
+  watch({ root, mode, idleMs }: Launch, surroundings: Surroundings): void {
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => this.stop(signal));
     process.on("uncaughtException", (error) => {
       const failure = this.noteBug(error);
       this.stop("an uncaught error", failure);
     });
-    setInterval(() => {
-      if (!existsSync(root)) this.stop("its root is gone");
-      else if (!listener.isReachable()) this.retire("its socket is gone");
-    }, checkIntervalMs);
+    this.#surroundings = { ...surroundings, root };
+    keepVigil([root, surroundings.socket, entryPath("identity")], () => this.checkSurroundings());
     if (mode === "private") {
       process.stdin.on("close", () => this.stop("its client is done")).resume();
     } else {
       this.#idleMs = idleMs;
       this.#retireIfIdleFor(Math.max(idleMs, firstRequestMs));
     }
+  }
+
+  checkSurroundings(): void {
+    if (!this.#surroundings) return;
+    const { root, listener, identity } = this.#surroundings;
+    if (!existsSync(root)) this.stop("its root is gone");
+    else if (!listener.isReachable()) this.retire("its socket is gone");
+    // It would start the new build's tracer and hosts, which need not speak as the old ones did.
+    else if ((installedIdentity() || identity) !== identity) this.retire("it was upgraded");
   }
 
   /** The daemon stays until `work` has ended. */
@@ -131,5 +147,14 @@ export class Lifecycle {
       this.#log.error({ requests: this.#requests.size }, "gave up waiting to close");
       process.exit(1);
     }, patienceMs);
+  }
+}
+
+/** Empty in the middle of an installation. */
+function installedIdentity(): string {
+  try {
+    return readFileSync(entryPath("identity"), "utf8");
+  } catch {
+    return "";
   }
 }

@@ -9,6 +9,7 @@ import { query } from "./commands/query.ts";
 import { selftest } from "./commands/selftest.ts";
 import { test } from "./commands/test.ts";
 import { why } from "./commands/why.ts";
+import { explained } from "./disk-space.ts";
 import { Housekeeping } from "./housekeeping.ts";
 import { type Plan, readPlan } from "./plan.ts";
 import type { Progress, Reports } from "./protocol/reports.ts";
@@ -73,6 +74,7 @@ export class Project {
       return await (page ? ui(project, { ...command, page }, signal, line) : watch(project, command, signal, line));
     } finally {
       this.#watchCount -= 1;
+      this.#ahead.noteRest();
     }
   }
 
@@ -84,12 +86,15 @@ export class Project {
     this.#workspace.mayRunUserCode = true;
     try {
       return await (emit ? this.#inTurn(perform, emit, signal) : perform());
+    } catch (error) {
+      throw explained(error);
     } finally {
       unsubscribe();
       this.#requestCount -= 1;
       this.#workspace.mayRunUserCode = this.#requestCount > 0;
       this.#log.info({ command: label, queries: counts }, "queries");
       if (this.#requestCount === 0) await this.#housekeeping.tidy();
+      this.#ahead.noteRest();
     }
   }
 

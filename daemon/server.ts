@@ -3,14 +3,15 @@
 import { createServer as createHttpServer, type Server } from "node:http";
 import { type WebSocket, WebSocketServer } from "ws";
 import { Failure } from "../native/failure.ts";
+import { decodeClientMessage } from "./decode.ts";
+import { explained } from "./disk-space.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 import type { DaemonLog } from "./log.ts";
+import { Outbox } from "./outbox.ts";
 import {
   type Answer,
   answerLimitBytes,
-  type ClientMessage,
   type DaemonStatus,
-  decodeClientMessage,
   encodeMessage,
   reportAnswer,
   type Request,
@@ -23,6 +24,8 @@ import type { Caller, Control, ProjectCommand } from "./protocol/requests.ts";
 export interface Line {
   /** Aborts when the daemon waits for its commands to end. */
   readonly leaving: AbortSignal;
+  /** Call it before each further piece of work. It waits for a client that is behind, and notices an upgrade. */
+  readonly ready: (signal: AbortSignal) => Promise<void>;
   onControl?: (control: Control) => void;
 }
 
@@ -43,11 +46,13 @@ export interface Daemon {
   readonly facts: Omit<DaemonStatus, "rssBytes" | "uptimeMs" | "requests">;
 }
 
-/** Progress for a client that has stopped reading is dropped beyond this. */
-const backlogLimitBytes: number = 64 * 1024 * 1024;
+/** How long a daemon that must leave waits for a client that has stopped reading. That client then asks the next. */
+const lastWordMs: number = 2000;
 
 export function createServer(daemon: Daemon): Server {
-  const server = createHttpServer((_request, response) => response.writeHead(426).end());
+  // By default a server wakes every 30 seconds, to look for slow requests.
+  const options = { connectionsCheckingInterval: 2 ** 31 - 1 };
+  const server = createHttpServer(options, (_request, response) => response.writeHead(426).end());
   const sockets = new WebSocketServer({ noServer: true, maxPayload: requestLimitBytes, clientTracking: false });
   server.on("upgrade", (request, socket, head) => {
     sockets.handleUpgrade(request, socket, head, (connection) => accept(daemon, connection));
@@ -56,68 +61,74 @@ export function createServer(daemon: Daemon): Server {
 }
 
 function accept(daemon: Daemon, connection: WebSocket): void {
+  const { lifecycle, log, facts } = daemon;
   const controller = new AbortController();
-  const line: Line = { leaving: daemon.lifecycle.leaving };
+  const outbox = new Outbox(connection);
+  const line: Line = {
+    leaving: lifecycle.leaving,
+    ready: (signal) => outbox.emptied(signal).then(() => lifecycle.checkSurroundings()),
+  };
   let hasRequest = false;
   const abortOnClose = (): void => controller.abort();
   connection.on("close", abortOnClose);
-  connection.on("error", (error) => daemon.log.logger.warn({ err: error }, "dropped a connection"));
+  connection.on("error", (error) => log.logger.warn({ err: error }, "dropped a connection"));
   connection.on("message", (bytes: Buffer) => {
-    let message: ClientMessage;
-    try {
-      message = decodeClientMessage(bytes);
-    } catch {
-      // The decoder's error may quote the message, and so a variable.
-      daemon.log.logger.warn("dropped a connection that sent no known message");
-      connection.terminate();
-      return;
-    }
-    if (message.kind === "cancel") {
+    if (connection.readyState !== connection.OPEN) return;
+    const message = decodeClientMessage(bytes, facts.identity);
+    if (message.kind === "malformed") {
+      log.logger.warn({ field: message.field }, "dropped a connection that sent a malformed message");
+      // With no answer, a client would take this for a death, and in the end have the store removed.
+      const text = `The daemon refused a message, since its \`${message.field}\` is not valid.`;
+      outbox.send(encodeMessage({ kind: "failure", id: "bad-message", message: text }));
+      connection.close();
+      controller.abort();
+    } else if (message.kind === "cancel") {
       controller.abort();
     } else if (message.kind === "control") {
       line.onControl?.(message.control);
     } else if (!hasRequest) {
       hasRequest = true;
-      dispatch(daemon, connection, message, controller, line);
+      dispatch(daemon, outbox, message, controller, line);
     }
   });
 }
 
 function dispatch(
   daemon: Daemon,
-  connection: WebSocket,
-  request: Request,
+  outbox: Outbox,
+  request: Request | { readonly kind: "foreign" },
   controller: AbortController,
   line: Line,
 ): void {
   const { lifecycle, facts } = daemon;
   const { requests } = lifecycle;
-  const isBound = request.kind !== "stop" && request.identity !== undefined;
-  if (request.kind === "stop" || (isBound && (request.identity !== facts.identity || !lifecycle.isServing))) {
-    connection.send(encodeMessage({ kind: "leaving", pid: facts.pid, requests }));
+  if (
+    request.kind === "stop" ||
+    request.kind === "foreign" ||
+    (request.identity !== undefined && (request.identity !== facts.identity || !lifecycle.isServing))
+  ) {
+    outbox.send(encodeMessage({ kind: "leaving", pid: facts.pid, requests }));
     if (request.kind !== "stop") lifecycle.retire("another build asked");
     else if (request.running === "cancel") lifecycle.stop("`daemon stop`");
     else lifecycle.retire("a client asked");
   } else if (request.kind === "status") {
     const uptimeMs = Math.round(process.uptime() * 1000);
     const status = { ...facts, rssBytes: process.memoryUsage.rss(), uptimeMs, requests };
-    connection.send(encodeMessage({ kind: "status", status }));
+    outbox.send(encodeMessage({ kind: "status", status }));
   } else {
-    void lifecycle.during(controller, () => runCommand(daemon, connection, request, controller.signal, line));
+    void lifecycle.during(controller, () => runCommand(daemon, outbox, request, controller.signal, line));
   }
 }
 
 async function runCommand(
   daemon: Daemon,
-  connection: WebSocket,
+  outbox: Outbox,
   { command, caller }: Extract<Request, { kind: "command" }>,
   signal: AbortSignal,
   line: Line,
 ): Promise<void> {
   const startMs = performance.now();
-  const emit = (progress: Progress): void => {
-    if (connection.bufferedAmount < backlogLimitBytes) connection.send(encodeMessage({ kind: "progress", progress }));
-  };
+  const emit = (progress: Progress): void => outbox.emit(progress);
   let answer: Answer;
   let bytes: Buffer;
   try {
@@ -128,11 +139,14 @@ async function runCommand(
       throw new Failure("answer-too-large", `The answer is over ${answerLimitBytes >> 20} MiB. Name fewer files.`);
     }
   } catch (error) {
-    answer = answerToError(daemon, signal.aborted ? signal.reason : error, signal);
+    // Whatever a removed root has broken is no bug.
+    daemon.lifecycle.checkSurroundings();
+    answer = answerToError(daemon, signal.aborted ? signal.reason : explained(error), signal);
     bytes = encodeMessage(answer);
   }
   // A retiring daemon exits as soon as this returns, so the answer must have left by then.
-  await new Promise((resolve) => connection.send(bytes, resolve));
+  outbox.send(bytes);
+  await outbox.emptied(line.leaving, lastWordMs);
   const outcome = answer.kind === "failure" ? answer.id : answer.kind;
   daemon.log.logger.info(
     { command: command.name, outcome, durationMs: Math.round(performance.now() - startMs) },

@@ -7,6 +7,7 @@ import { lock } from "proper-lockfile";
 import type { Store } from "../compiler-db/engine/index.ts";
 import { Failure } from "../native/failure.ts";
 import { entryPath } from "../native/process/entry.ts";
+import { explained, requireSpace } from "./disk-space.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { DaemonLog } from "./log.ts";
 import { type Launch, type Readiness, readinessDescriptor } from "./protocol/launch.ts";
@@ -48,7 +49,7 @@ export async function startDaemon(createProject: ProjectFactory): Promise<void> 
   } catch (error) {
     log.logger.error({ err: error }, "could not start");
     removeScratchFolder(launch.stateFolder, process.pid);
-    announce(describeStartError(error, launch.stateFolder));
+    announce(describeStartError(explained(error), launch.stateFolder));
     process.exit(1);
   }
 }
@@ -56,6 +57,8 @@ export async function startDaemon(createProject: ProjectFactory): Promise<void> 
 async function serve(launch: Launch, socket: string, log: DaemonLog, createProject: ProjectFactory): Promise<void> {
   const { root, stateFolder } = launch;
   const identity = readFileSync(entryPath("identity"), "utf8");
+  // LMDB maps its lock file, and a page of it that finds no room ends the process.
+  requireSpace(stateFolder);
   writeProjectRecord(stateFolder, { version: 1, root });
   const { store, close: closeStore } = await openStore(launch, identity, log.logger);
   const project = createProject({ root, store, scratchFolder: createScratchFolder(stateFolder), log: log.logger });
@@ -72,7 +75,7 @@ async function serve(launch: Launch, socket: string, log: DaemonLog, createProje
     removeScratchFolder(stateFolder, process.pid);
     listener.remove();
   });
-  lifecycle.watch(launch, listener);
+  lifecycle.watch(launch, { socket, listener, identity });
   log.logger.info({ mode: launch.mode, identity, node: process.version }, "started");
 }
 

@@ -26,7 +26,13 @@ export class WorkAhead {
 
   remember(suite: OpenSuite): void {
     this.#suite = suite;
-    this.#timer ??= setTimeout(() => this.#watchOnceIdle(), START_DELAY_MS).unref();
+  }
+
+  /** Call it when a piece of work has ended. */
+  noteRest(): void {
+    if (!this.#suite || this.#watcher || this.#closing.signal.aborted) return;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#watchIfIdle(), START_DELAY_MS).unref();
   }
 
   async close(): Promise<void> {
@@ -35,8 +41,8 @@ export class WorkAhead {
     await (await this.#watcher)?.close();
   }
 
-  #watchOnceIdle(): void {
-    if (!this.#isIdle()) return void this.#timer?.refresh();
+  #watchIfIdle(): void {
+    if (!this.#isIdle()) return;
     this.#watcher = import("./watcher.ts").then(({ watchForHints }) =>
       watchForHints(this.#workspace.root, () => void this.#work()),
     );

@@ -14,6 +14,7 @@ import { Reaper } from "../native/process/reaper.ts";
 import { Spares } from "../native/process/spares.ts";
 import type { Role, TraceSettings } from "../native/trace/records.ts";
 import { Disk } from "./disk.ts";
+import { requireSpace } from "./disk-space.ts";
 import { Hosts } from "./hosts/hosts.ts";
 import { listSuite, transform } from "./hosts/questions.ts";
 import { Setups } from "./setups.ts";
@@ -110,6 +111,7 @@ export class Workspace {
 
   /** It is empty, and the caller removes it. */
   newFolder(): string {
+    requireSpace(this.#scratchFolder);
     return mkdtempSync(join(this.#scratchFolder, "run-"));
   }
 

@@ -52,12 +52,9 @@ export function decodeDaemonMessage(bytes: Buffer): DaemonMessage {
   return message;
 }
 
-/** Throws unless the bytes hold a message. Its fields are trusted: only the daemon's own user can connect. */
-export function decodeClientMessage(bytes: Buffer): ClientMessage {
-  const message: ClientMessage | null = packr.unpack(bytes);
-  if (!message || !["command", "status", "stop", "cancel", "control"].includes(message.kind))
-    throw new Error("Unknown message");
-  return message;
+/** For the daemon, which trusts none of it. */
+export function unpackMessage(bytes: Buffer): unknown {
+  return packr.unpack(bytes);
 }
 
 function toJsonValue(key: string, value: unknown): unknown {

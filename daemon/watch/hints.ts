@@ -92,10 +92,12 @@ export class Hints {
     this.#listeners.onHint();
   }
 
+  /** Another client's command may find a change first, or have the database forget the paths to look at. */
   #pollIn(delayMs: number): void {
+    const { revision } = this.#workspace.database;
     this.#poll = setTimeout(() => {
       const { database, disk, root } = this.#workspace;
-      const [{ revision }, startMs] = [database, performance.now()];
+      const startMs = performance.now();
       const edited: string[] = [];
       const note = (path: RootPath): void => void edited.push(toAbsolute(root, path));
       disk.editListeners.add(note);

@@ -49,7 +49,7 @@ export async function watch(
   const session = new Watch(project, command, ended);
   line.onControl = (control): void => session.control(control);
   try {
-    return await session.run();
+    return await session.run(line);
   } catch (error) {
     if (signal.aborted || !ended.aborted) throw error;
     return { ok: true };
@@ -90,12 +90,15 @@ class Watch {
     });
     workspace.disk.editListeners.add(this.#noteEdit);
     for (const kept of [workspace.hosts, workspace.spares]) kept.keepers += 1;
-    signal.addEventListener("abort", () => this.#wake?.(), { once: true });
+    // Not `AbortSignal.any` for each round: on Node 20, a signal keeps a reference for each that was ever made from it.
+    signal.addEventListener("abort", () => this.#interrupt(), { once: true });
   }
 
-  async run(): Promise<never> {
+  async run(line: Line): Promise<never> {
     await this.#hints.ready;
     for (let due: Due = { files: "affected", changed: [] }; ;) {
+      await line.ready(this.#signal);
+      this.#signal.throwIfAborted();
       const round = new Round(this.#project.workspace, this.#changes);
       const covered = await this.#runRound(round, due);
       due = await this.#nextDue(round, covered);
@@ -106,8 +109,7 @@ class Watch {
     this.#isOwed ||= this.#round !== undefined || this.#hasHint || this.#hints.isSettling;
     if (control.kind === "filter") this.#filters = { fileFilter: control.fileFilter, namePattern: control.namePattern };
     this.#asked = control.kind === "run" ? control.files : "affected";
-    this.#round?.stop();
-    this.#wake?.();
+    this.#interrupt();
   }
 
   async close(): Promise<void> {
@@ -115,6 +117,11 @@ class Watch {
     workspace.disk.editListeners.delete(this.#noteEdit);
     for (const kept of [workspace.hosts, workspace.spares]) kept.keepers -= 1;
     await this.#hints.close();
+  }
+
+  #interrupt(): void {
+    this.#round?.stop();
+    this.#wake?.();
   }
 
   #hint(): void {
@@ -164,8 +171,7 @@ class Watch {
     this.#changes.startRound();
     this.#round = round;
     try {
-      const signal = AbortSignal.any([this.#signal, round.stopped]);
-      const report = await this.#project.work("run", signal, { accepts, onOpen }, (request) =>
+      const report = await this.#project.work("run", round.stopped, { accepts, onOpen }, (request) =>
         test(request, command, emit, round),
       );
       round.drained.throwIfAborted();

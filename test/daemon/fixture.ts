@@ -36,6 +36,16 @@ export function installStandIn(folder: string, identity: string): string {
   return path.join(dist, "client.cjs");
 }
 
+/** Copies the built package into a folder under another identity, and returns its client. */
+export function installCopy(folder: string, identity: string): string {
+  const filter = (file) => path.basename(file) !== "types";
+  fs.cpSync(path.join(checkout, "dist"), path.join(folder, "dist"), { recursive: true, filter });
+  fs.copyFileSync(path.join(checkout, "package.json"), path.join(folder, "package.json"));
+  fs.symlinkSync(path.join(checkout, "node_modules"), path.join(folder, "node_modules"));
+  fs.writeFileSync(path.join(folder, "dist/identity"), identity);
+  return path.join(folder, "dist/client.cjs");
+}
+
 export function createProject(t, client = builtClient, files = { "package.json": "{}" }) {
   const folder = temporaryFolder();
   const root = path.join(folder, "project");
@@ -47,7 +57,8 @@ export function createProject(t, client = builtClient, files = { "package.json":
   }
 
   function start(args, options = {}) {
-    const child = spawn(process.execPath, [options.client ?? client, ...args], {
+    const [program, ...words] = [...(options.through ?? []), options.node ?? process.execPath];
+    const child = spawn(program, [...words, options.client ?? client, ...args], {
       cwd: options.cwd ?? root,
       env: { ...env, ...options.env },
       timeout: options.timeout ?? 120_000,

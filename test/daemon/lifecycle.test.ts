@@ -55,6 +55,15 @@ test("only the user can reach the socket", async (t) => {
   assert.equal(modeOf(path.dirname(socket)), 0o700);
 });
 
+test("a full log makes way for a new one", async (t) => {
+  const project = createProject(t);
+  const { log } = await project.json(["daemon", "start"]);
+  fs.appendFileSync(log, "old\n".repeat(2 ** 18));
+  await project.json(["cache", "status"]);
+  assert.equal((await logged(project, "queries")).length, 1);
+  assert.deepEqual([fs.statSync(log).size < 4096, fs.statSync(`${log}.1`).size > 2 ** 20], [true, true]);
+});
+
 test("a state folder that is a link, or cannot be made, is refused", async (t) => {
   const project = createProject(t);
   const stateFolder = path.dirname((await project.json(["daemon", "start"])).log);
