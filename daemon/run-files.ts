@@ -56,7 +56,7 @@ export async function runFiles(
   const apart = ordered.filter((target) => !isInUnit(suite.unit, target));
   const together = apart.length < ordered.length ? [...(suite.unit?.targets.values() ?? [])] : [];
   const paths = [...new Set([...together, ...apart].map(({ test }) => test))];
-  const lease = suite.runner.run ? undefined : new Lease(request.workspace, suite.setup, paths);
+  const lease = suite.runner.run ? undefined : new Lease(request.workspace, suite.setup, suite.tests, paths);
   let recording: Promise<void> = Promise.resolve();
 
   const run = async (targets: readonly Target[], slot: number): Promise<void> => {

@@ -128,7 +128,7 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
     tests,
     targets: targetsOf(tests, files?.projects),
     jobs: files?.jobs ?? 1,
-    conditions: files?.conditions ?? {},
+    conditions: { ...files?.conditions, ...setUpsFor(tests, files?.setUps ?? []) },
     unit,
     whole: !files,
     command: expanded,
@@ -143,6 +143,13 @@ async function open(request: Request, suitePlan: SuitePlan, stage: RunnerStage, 
   };
   request.onOpen?.(suite);
   return suite;
+}
+
+/** One project's global set-up can act on another's files, and runs only where the scope has a file of its own. */
+function setUpsFor(tests: readonly RootPath[], setUps: readonly (readonly RootPath[])[]): Record<string, string> {
+  if (setUps.length === 0) return {};
+  const inScope = new Set(tests);
+  return { "choice of global set-ups": setUps.map((own) => own.some((test) => inScope.has(test))).join() };
 }
 
 /** For commands that run no step. */

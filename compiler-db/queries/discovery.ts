@@ -39,6 +39,8 @@ export type SuiteListing =
       readonly conditions?: Readonly<Record<string, string>>;
       /** For each file that several of the runner's projects have, their names. */
       readonly projects?: Readonly<Record<RootPath, readonly string[]>>;
+      /** For each project with a global set-up of its own, the files that call for it. */
+      readonly setUps?: readonly (readonly RootPath[])[];
       /**
        * The files that the runner itself gives one process, in its order. `why` says that they rely on that. One that
        * has several projects shares only under those named here.

@@ -36,6 +36,17 @@ export const packageFolder = defineQuery<RootPath, RootPath | null>({
   compute: findPackageFolder,
 });
 
+/** Those of the named fields that it has. Whoever names one depends on the file's whole text. */
+export async function otherFields(
+  context: Context,
+  { real }: Manifest,
+  names: readonly string[],
+): Promise<(readonly [name: string, value: unknown])[]> {
+  if (names.length === 0) return [];
+  const fields = parseObject(parseLeniently, (await context.get(text, real)) ?? "") ?? {};
+  return names.flatMap((name) => (Object.hasOwn(fields, name) ? [[name, fields[name]] as const] : []));
+}
+
 async function readManifest(context: Context, folder: RootPath): Promise<Manifest | null> {
   // Locating comes first because an absent `entry` costs a refresh nothing, and an absent `text` costs it a stat.
   const location = await context.get(locate, posix.join(folder, "package.json"));

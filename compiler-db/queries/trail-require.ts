@@ -63,7 +63,12 @@ async function tryPath(search: Search, folder: string, { specifier, extensions }
   const path = resolveFrom(folder, specifier);
   if (!FOLDER_ONLY.test(specifier) && (await search.tryFiles([path, ...extended(path)]))) return true;
   if (!(await search.isFolder(path))) return false;
-  const main = (await search.manifestIn(path))?.main;
+  const found = await search.manifestIn(path);
+  for (const other of found ? await search.otherMains(found) : []) {
+    const target = resolveFrom(path, other);
+    await search.tryFiles([target, ...extended(target), ...indexes(target)]);
+  }
+  const main = found?.main;
   if (!main) return search.tryFiles(indexes(path));
   search.note("main", path, main);
   const target = resolveFrom(path, main);

@@ -3,7 +3,7 @@
 import { type Context, type Digest, digestOf } from "../engine/index.ts";
 import type { RootPath } from "./disk.ts";
 import { locate, type Location } from "./locate.ts";
-import { manifest, type Manifest, packageFolder } from "./manifest.ts";
+import { manifest, type Manifest, otherFields, packageFolder } from "./manifest.ts";
 import { toAbsolute, toRootPath } from "./paths.ts";
 
 export interface Trail {
@@ -30,14 +30,16 @@ export function hasUncertainScope(folder: string): boolean {
 export class Search {
   readonly #context: Context;
   readonly #root: string;
+  readonly #fields: readonly string[];
   readonly #facts: (readonly (string | null)[])[] = [];
   readonly #files = new Set<RootPath>();
   readonly #manifests = new Set<RootPath>();
   #isCertain = true;
 
-  constructor(context: Context, root: string) {
+  constructor(context: Context, root: string, fields: readonly string[] = []) {
     this.#context = context;
     this.#root = root;
+    this.#fields = fields;
   }
 
   /** False once versions of Node may have gone different ways. No later candidate then ends the search. */
@@ -85,11 +87,20 @@ export class Search {
     const found = await this.#context.get(manifest, toRootPath(this.#root, folder));
     if (!found) return null;
     this.#manifests.add(found.real);
+    for (const [name, value] of await otherFields(this.#context, found, this.#fields)) {
+      this.note("field", folder, name, JSON.stringify(value));
+    }
     if (found.flaw !== null) {
       this.note("flaw", folder, found.flaw);
       this.doubt();
     }
     return found;
+  }
+
+  /** The paths that a bundler may take in place of `main`. */
+  async otherMains(found: Manifest): Promise<string[]> {
+    const values = await otherFields(this.#context, found, this.#fields);
+    return values.flatMap(([, value]) => (typeof value === "string" ? value : []));
   }
 
   async packageAround(folder: string): Promise<Package | undefined> {

@@ -21,6 +21,8 @@ export interface TrailKey {
   readonly extensions?: readonly string[];
   /** For `require`, NODE_PATH and the global folders. */
   readonly searchPaths?: readonly RootPath[];
+  /** For a bundler's resolver, the fields of a package.json that it follows beside `main`, such as `module`. */
+  readonly fields?: readonly string[];
 }
 
 const DEFAULT_EXTENSIONS: readonly string[] = [".js", ".json", ".node"];
@@ -38,7 +40,7 @@ async function gatherTrail(context: Context, key: TrailKey): Promise<Trail> {
   const { specifier, mode, extensions = DEFAULT_EXTENSIONS } = key;
   // The search runs up to `/`, so it needs to know where the root is.
   const rootFolder = await context.get(root, null);
-  const search = new Search(context, rootFolder);
+  const search = new Search(context, rootFolder, key.fields);
   const from = toAbsolute(rootFolder, key.from);
   if (mode === "require") {
     const searchPaths = (key.searchPaths ?? []).map((path) => toAbsolute(rootFolder, path));

@@ -15,7 +15,9 @@ export async function observeResolutions(run: Run, skipped?: ReadonlySet<string>
   const done = new Set<string>();
   for (const record of recordsOf(run.threads, "resolve")) {
     const { mode, specifier, from, extensions, searchPaths, result, atMs } = record;
-    const identity = [mode, specifier, from, extensions, searchPaths, result, record.byRunner].join("\0");
+    const identity = [mode, specifier, from, extensions, searchPaths, result, record.byRunner, record.fields].join(
+      "\0",
+    );
     if (done.has(identity) || (result !== undefined && (ownership.owns(result, atMs) || skipped?.has(result))))
       continue;
     done.add(identity);
@@ -40,13 +42,14 @@ export async function observeResolutions(run: Run, skipped?: ReadonlySet<string>
 
 function keysOf(run: Run, record: ResolveRecord): TrailKey[] {
   const { draft, ownership } = run;
-  const { mode, specifier, extensions, atMs } = record;
+  const { mode, specifier, extensions, fields, atMs } = record;
   const searchPaths = record.searchPaths?.map((path) => draft.pathOf(path));
   const key = (from: string, name: string, more?: readonly string[]): TrailKey => ({
     from,
     specifier: name,
     mode,
     ...(extensions ? { extensions } : {}),
+    ...(fields ? { fields } : {}),
     ...(more ? { searchPaths: more } : {}),
   });
   const fromFolders = record.from.map((folder) => {

@@ -36,15 +36,18 @@ const GRACE_MS = 2000;
 export class Lease {
   readonly #workspace: Workspace;
   readonly #setup: KnownSetup;
+  readonly #scope: readonly RootPath[];
   readonly #tests: readonly RootPath[];
   readonly #sessions: Session[] = [];
   /** Ended only at the release: the runner stops its workers itself, and takes anything else for a crash. */
   readonly #groups: number[] = [];
   #held: Promise<Held> | undefined;
 
-  constructor(workspace: Workspace, setup: KnownSetup, tests: readonly RootPath[]) {
+  /** `tests` are to run. The set-up is that of all in `scope`, as if none were skipped. */
+  constructor(workspace: Workspace, setup: KnownSetup, scope: readonly RootPath[], tests: readonly RootPath[]) {
     this.#workspace = workspace;
     this.#setup = setup;
+    this.#scope = scope;
     this.#tests = tests;
   }
 
@@ -167,7 +170,7 @@ export class Lease {
     if (!held) throw new Error("No host was lent");
     const stop = (): void => void held.session.process.stop();
     signal.addEventListener("abort", stop);
-    const tests = this.#tests.map((test) => toAbsolute(this.#workspace.root, test));
+    const tests = this.#scope.map((test) => toAbsolute(this.#workspace.root, test));
     const reply = await held.session.process.ask("setUp", tests);
     signal.removeEventListener("abort", stop);
     signal.throwIfAborted();

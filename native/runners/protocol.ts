@@ -13,6 +13,7 @@ export type HostListing =
       readonly settings?: string;
       readonly conditions?: Readonly<Record<string, string>>;
       readonly projects?: Readonly<Record<string, readonly string[]>>;
+      readonly setUps?: readonly (readonly string[])[];
       readonly sharing?: {
         readonly tests: readonly string[];
         readonly projects?: readonly string[];
@@ -35,7 +36,7 @@ export interface Questions {
   readonly list: readonly [question: null, answer: HostListing];
   /** These files, which it has served, have changed. */
   readonly invalidate: readonly [question: readonly string[], answer: null];
-  /** Runs the global set-up, before the first file of a command. */
+  /** Runs the global set-ups for the files in a command's scope, before the first of them. */
   readonly setUp: readonly [question: readonly string[], answer: null];
   readonly run: readonly [question: HostRun, answer: readonly Outcome[]];
   /** After the last file of a command. A host that is `spent` is not used again. */

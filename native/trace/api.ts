@@ -16,7 +16,7 @@ export interface Tracer {
   /** For a file that native code reads. Without a topic it counts for every test. */
   read(path: string, topic?: string): void;
   resolved(
-    question: Pick<ResolveRecord, "specifier" | "from" | "extensions" | "searchPaths" | "result" | "topic">,
+    question: Pick<ResolveRecord, "specifier" | "from" | "extensions" | "searchPaths" | "fields" | "result" | "topic">,
   ): void;
   /** From now on, what a topic has used before is recorded again. */
   renew(topic: string): void;

@@ -101,6 +101,8 @@ export interface ResolveRecord {
   readonly importer?: string | undefined;
   readonly extensions?: readonly string[] | undefined;
   readonly searchPaths?: readonly string[] | undefined;
+  /** Those of a package.json that the resolver follows beside `main`. */
+  readonly fields?: readonly string[] | undefined;
   readonly result?: string | undefined;
   readonly atMs: number;
   readonly topic?: string | undefined;

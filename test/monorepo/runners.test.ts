@@ -62,13 +62,13 @@ const PROJECTS = {
     "package.json": manifest({ test: "vitest run" }, { workspaces: ["packages/*"] }),
     "vitest.config.mjs": `const project = (name) => ({ test: { name, globals: true, include: ["test/*.js"], setupFiles: name + ".js" } });
 export default { test: { projects: [project("one"), project("two"), "packages/a"] } };`,
-    "packages/a/vitest.config.mjs": "export default { test: { globals: true } };",
+    "packages/a/vitest.config.mjs": `export default { test: { globals: true, globalSetup: "./up.cjs" } };`,
   },
   jest: {
     "package.json": manifest({ test: "jest" }, { workspaces: ["packages/*"] }),
     "jest.config.js": `const project = (name) => ({ displayName: name, testMatch: ["<rootDir>/test/*.js"], setupFiles: ["./" + name + ".js"] });
 module.exports = { projects: [project("one"), project("two"), "<rootDir>/packages/a"] };`,
-    "packages/a/jest.config.js": "module.exports = {};",
+    "packages/a/jest.config.js": `module.exports = { globalSetup: "./up.cjs" };`,
   },
 };
 
@@ -79,9 +79,10 @@ for (const [runner, files] of Object.entries(PROJECTS)) {
       await open(t, {
         ...files,
         "packages/a/package.json": JSON.stringify({ name: "a" }),
+        "packages/a/up.cjs": `module.exports = () => { process.env.SHOP_UP = "1"; };`,
         "one.js": "globalThis.size = () => 1;",
         "two.js": "globalThis.size = () => 2;",
-        [BOTH]: `it("is small", () => { expect(size()).toBeLessThan(3); });`,
+        [BOTH]: `it("is small", () => { expect(size()).toBeLessThan(3); expect(process.env.SHOP_UP).toBe("1"); });`,
         [OWN]: `it("works", () => {});`,
       }).play({
         "a file runs under each of its projects": [
@@ -117,6 +118,11 @@ for (const [runner, files] of Object.entries(PROJECTS)) {
           folder: "packages/a",
           has: { files: [{ path: OWN, cached: true }] },
         },
+        "another project's global set-up runs as in the full run, and a pass without it is no verdict for that": [
+          { edit: { "one.js": ["=> 4", "=> 0"] }, command, ran: [BOTH], failed: [] },
+          { edit: { [BOTH]: [`toBe("1")`, "toBe(undefined)"] }, command: `${command} ${BOTH}`, failed: [] },
+          { command, failed: [BOTH, BOTH] },
+        ],
       });
     });
   }

@@ -40,6 +40,10 @@ for (const { title, open, has } of installationsOf("vitest")) {
         { command, ran: all, failed: [] },
         { command, ran: [] },
       ],
+      "a PostCSS configuration counts, which Vite may still be looking for when it has started": [
+        { edit: { ".postcssrc.json": "{}" }, command: "affected css.test.js", affected: ["css.test.js"] },
+        { edit: { ".postcssrc.json": null }, command: "affected", affected: [] },
+      ],
       "each fails on an edit to its own input": {
         edit: {
           "b.css": ["red", "blue"],
@@ -125,6 +129,25 @@ for (const { title, open, has } of installationsOf("vitest")) {
         ran: [ENVIRONMENT, ...paths, VIRTUAL],
         failed: [ENVIRONMENT, ...paths, VIRTUAL],
       },
+    });
+  });
+
+  test(`${title}: the fields of a package.json that Vite is told to follow`, async (t) => {
+    const resolve = `{ mainFields: ["source", "main"] }`;
+    await open(t, {
+      ...base,
+      ...settings(`{ resolve: ${resolve}, ssr: { resolve: ${resolve} } }`),
+      "a.test.js": spec(`import n from "./lib";`, "expect(n).toBe(1);"),
+      "lib/package.json": `{ "version": "1", "source": "one.js", "main": "one.js" }`,
+      "lib/one.js": "export default 1;",
+      "lib/two.js": "export default 2;",
+    }).play({
+      "it passes": { command, failed: [] },
+      "the field counts": { edit: { "lib/package.json": ["one.js", "two.js"] }, command, failed: ["a.test.js"] },
+      "so does the absence of its file": [
+        { edit: { "lib/package.json": ["two.js", "built.js"] }, command, failed: [] },
+        { edit: { "lib/built.js": "export default 3;" }, command, failed: ["a.test.js"] },
+      ],
     });
   });
 

@@ -121,6 +121,10 @@ async function list(): Promise<HostListing> {
     projects: sharedByProjects(
       now.flatMap(({ project, tests }) => [...tests].map((test) => [test, names.get(project) ?? ""] as const)),
     ),
+    setUps: now.flatMap(({ project, tests }) => {
+      const hook = configs.get(project)?.globalSetup;
+      return hook && hook !== globalConfig.globalSetup ? [[...tests]] : [];
+    }),
     jobs: globalConfig.detectOpenHandles ? 1 : globalConfig.maxWorkers,
     conditions: { "list of Jest's mocks and packages": listedModules },
     topic,
@@ -157,8 +161,6 @@ async function setUp(tests: readonly string[]): Promise<null> {
   // It runs after the footprints are taken.
   for (const { globalTeardown } of [...hooked, globalConfig]) if (globalTeardown) tracer.read(globalTeardown);
   await runHooks("globalSetup");
-  // A transformer may set variables, as ts-jest does, and the tests see those.
-  for (const config of hooked) await transforms.transformerOf(config);
   return null;
 }
 
@@ -193,6 +195,8 @@ async function run({ root, targets, offer, namePattern, update }: HostRun): Prom
   );
   const config = own && configs.get(own.project);
   if (!config) throw new Error("Jest no longer lists the file.");
+  // A transformer may set variables, as ts-jest does, and the tests see those.
+  await transforms.transformerOf(config).catch(() => {});
   tracer.offer(test, offer);
   const job = { root, test, project: own.project, config, globalConfig, moduleMap: own.moduleMap };
   const report = await runWorker(job, (each) => transforms.transform(config, each, each.path === test));

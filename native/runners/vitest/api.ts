@@ -94,7 +94,11 @@ export interface Environment {
   readonly plugins: readonly Plugin[];
   readonly config: {
     readonly root: string;
-    readonly resolve: { readonly extensions: readonly string[]; readonly tsconfigPaths?: unknown };
+    readonly resolve: {
+      readonly extensions: readonly string[];
+      readonly mainFields: readonly string[];
+      readonly tsconfigPaths?: unknown;
+    };
   };
   readonly pluginContainer: {
     readonly watchFiles: Set<string>;

@@ -67,10 +67,12 @@ async function load(): Promise<Loaded> {
     reporters: [runs.reporter],
   };
   // A transform from Vitest's disk cache would come with no record of what went into it.
-  const vitest = await api.createVitest(
-    "test",
-    { ...chosen, ...(api.version.startsWith("5.") ? { fsModuleCache: false } : {}) },
-    { server: { watch: null } },
+  const vitest = await serving.start(() =>
+    api.createVitest(
+      "test",
+      { ...chosen, ...(api.version.startsWith("5.") ? { fsModuleCache: false } : {}) },
+      { server: { watch: null } },
+    ),
   );
 
   const jobs = jobsOf(vitest);
@@ -105,21 +107,26 @@ async function list(): Promise<HostListing> {
   const topic = `list ${(listings += 1)}`;
   vitest.clearSpecificationsCache();
   for (const project of vitest.projects) project.testFilesList = null;
-  specifications = await serving.within(topic, () => vitest.getRelevantTestSpecifications(filters));
-  const why = whyWhole(vitest, specifications);
+  const listed = await serving.within(topic, () => vitest.getRelevantTestSpecifications(filters));
+  specifications = listed;
+  const why = whyWhole(vitest, listed);
   if (why !== undefined) return { kind: "whole", why };
-  const shared = specifications.filter(({ project }) => sharesWorkers(project.config));
+  const shared = listed.filter(({ project }) => sharesWorkers(project.config));
   const sharing = {
     tests: [...new Set(shared.map(({ moduleId }) => moduleId))].toSorted(),
     projects: [...new Set(shared.map(({ project }) => project.name))].toSorted(),
     why: "Vitest's configuration has them share a worker",
   };
-  const projects = sharedByProjects(specifications.map(({ moduleId, project }) => [moduleId, project.name]));
-  const tests = specifications.map(({ moduleId }) => moduleId);
+  const setUps = vitest.projects
+    .filter((project) => project !== vitest.getRootProject() && project.config.globalSetup?.length)
+    .map((project) => listed.flatMap((each) => (each.project === project ? each.moduleId : [])));
+  const projects = sharedByProjects(listed.map(({ moduleId, project }) => [moduleId, project.name]));
+  const tests = listed.map(({ moduleId }) => moduleId);
   return {
     kind: "files",
     tests,
     projects,
+    setUps,
     jobs,
     topic,
     conditions: conditionsOf(vitest),

@@ -24,6 +24,7 @@ export class Serving {
   general = true;
   readonly #tracer: Tracer;
   readonly #topic = new AsyncLocalStorage<string>();
+  readonly #starting = new AsyncLocalStorage<true>();
   readonly #ownSearch = new AsyncLocalStorage<true>();
   readonly #watched = new WeakSet<Environment | Plugin>();
   /** By folder. The host ends when one of their files changes. */
@@ -39,11 +40,17 @@ export class Serving {
           return undefined;
         }
         const topic = this.#topic.getStore();
-        return this.general ? undefined : topic === path ? null : (topic ?? null);
+        if (this.general || (topic === undefined && this.#starting.getStore())) return undefined;
+        return topic === path ? null : (topic ?? null);
       },
       // A plugin may search with the same library as Vite, and keep the answer for other modules.
       (caller) => SEARCHER.test(caller) && !this.#ownSearch.getStore(),
     );
+  }
+
+  /** What the start leaves running counts for every test too. Vite does not wait for its search for PostCSS's configuration. */
+  start<T>(action: () => T): T {
+    return this.#starting.run(true, action);
   }
 
   /** For Vitest's search for test files. */
@@ -159,7 +166,9 @@ export class Serving {
     const topic = this.#topicOf(shared ?? importer ?? result);
     const from = [importer !== undefined && isAbsolute(importer) ? dirname(importer) : config.root];
     const extensions = [...new Set([...config.resolve.extensions, ...TYPESCRIPT])];
-    const ask = (name: string): void => this.#tracer.resolved({ specifier: name, from, extensions, result, topic });
+    const fields = config.resolve.mainFields.filter((name) => name !== "main");
+    const common = { from, extensions, result, topic, ...(fields.length > 0 && { fields }) };
+    const ask = (name: string): void => this.#tracer.resolved({ specifier: name, ...common });
 
     ask(specifier);
     if (result === specifier) return;
