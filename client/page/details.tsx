@@ -35,11 +35,11 @@ export function Details({ piece, tests, failing, go, chosen, choose }: DetailsPr
       <h3>{piece.name}</h3>
       <p>{summaryOf(piece)}</p>
       {piece.children.length > 0 && (
-        <ul aria-label="Contents" onKeyDown={onListKey}>
+        <ul key={piece.id} class="contents" aria-label="Contents" onKeyDown={onListKey}>
           {piece.children.map((child, at) => (
             <li key={child.id}>
-              <button tabIndex={at === 0 ? 0 : -1} onClick={() => go(child.id)}>
-                <span class="path">{child.name}</span>
+              <button title={child.name} tabIndex={at === 0 ? 0 : -1} onClick={() => go(child.id)}>
+                <span class="label">{child.label}</span>
                 <Count piece={child} />
               </button>
             </li>
@@ -84,5 +84,5 @@ function summaryOf(piece: Piece): string {
   const { kind, place, functionCount, unusedCount } = piece;
   if (kind === "function") return unusedCount > 0 ? `${place}. No test runs it.` : place;
   if (usersOf(piece).length === 0) return "No test loads or reads it.";
-  return functionCount > 0 ? `${counted(functionCount, "function")}, ${unusedCount} that no test runs` : place;
+  return functionCount > 0 ? `${counted(functionCount, "function")}, ${unusedCount} unused` : place;
 }

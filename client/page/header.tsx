@@ -88,11 +88,12 @@ export function Figures({
 function standingOf(status: Status, state: PageState | undefined): readonly [Tone, string] {
   if (status === "connecting") return ["off", "Connecting"];
   if (status !== "open" || !state) return ["off", status === "ended" ? "Ended" : "Disconnected"];
-  const { phase, ok, files } = state;
+  const { phase, ok, files, round } = state;
   if (phase.kind === "starting") return ["running", "Starting"];
   if (phase.kind === "error") return ["failed", "Could not run"];
   if (phase.kind === "running")
     return ["running", phase.planned > 0 ? `Running: ${phase.ended} of ${phase.planned}` : "Running"];
   const failed = files.filter((file) => file.status === "failed").length;
-  return ok ? ["passed", "Passed"] : ["failed", failed > 0 ? `${failed} failed` : "A step failed"];
+  if (ok) return ["passed", round && filtersOf(round).length > 0 ? "Passed, with a filter" : "Passed"];
+  return ["failed", failed > 0 ? `${failed} failed` : "A step failed"];
 }

@@ -82,5 +82,7 @@ function rowOf(file: PageFile): Row {
 function whyOf({ status, cached, reason, lastRun, flaky }: PageFile): string {
   if (status === "not-run") return `Not run: ${reason.message}`;
   if (!cached) return `${flaky ? "Flaky. " : ""}Ran: ${reason.message}`;
-  return lastRun ? `Reused from round ${lastRun.round}: ${lastRun.reason.message}` : `Reused: ${reason.message}`;
+  // Only a change is still true of a file that has passed since.
+  if (lastRun?.reason.path === undefined) return `Reused: ${reason.message}`;
+  return `Reused. Ran in round ${lastRun.round}: ${lastRun.reason.message}`;
 }

@@ -8,6 +8,8 @@ export interface Piece {
   readonly id: string;
   readonly kind: "folder" | "file" | "function";
   readonly name: string;
+  /** For a tile, which has little room. */
+  readonly label: string;
   /** A path, for a function with its line. */
   readonly place: string;
   /** Of a piece without children. */
@@ -22,7 +24,7 @@ export interface Piece {
 }
 
 export function treeOf({ files }: Usage, project: string): Piece {
-  return { ...folderOf("", files), name: project };
+  return { ...folderOf("", files), name: project, label: project };
 }
 
 export function isUnused(file: FileUsage, { executes }: FunctionUsage): boolean {
@@ -55,11 +57,12 @@ function folderOf(prefix: string, files: readonly FileUsage[]): Piece {
     const [only] = folder.children;
     // A folder that holds only another adds a frame to the picture, and nothing else.
     return folder.children.length === 1 && only?.kind === "folder"
-      ? { ...only, name: name + only.name }
-      : { ...folder, name };
+      ? { ...only, name: name + only.name, label: name + only.name }
+      : { ...folder, name, label: name };
   });
   const children = [...inner, ...own];
-  return { id: prefix, kind: "folder", name: "", place: inline(prefix), lines: 0, children, ...sumOf(children) };
+  const names = { name: "", label: "", place: inline(prefix) };
+  return { id: prefix, kind: "folder", ...names, lines: 0, children, ...sumOf(children) };
 }
 
 function fileOf(file: FileUsage, name: string): Piece {
@@ -71,6 +74,7 @@ function fileOf(file: FileUsage, name: string): Piece {
       id: `${file.path}\0${each.name}\0${count}\0`,
       kind: "function",
       name: inline(each.name),
+      label: labelOf(inline(each.name)),
       place: inline(`${file.path}:${each.line}`),
       lines: each.lines,
       children: [],
@@ -81,7 +85,21 @@ function fileOf(file: FileUsage, name: string): Piece {
   });
   const sum = sumOf(children);
   const own = { id: `${file.path}\0`, kind: "file", name: inline(name), place: inline(file.path) } as const;
-  return { ...own, lines: file.lines, children, ...sum, ...apart(sum.executes, file.reads, file.loads) };
+  return {
+    ...own,
+    label: own.name,
+    lines: file.lines,
+    children,
+    ...sum,
+    ...apart(sum.executes, file.reads, file.loads),
+  };
+}
+
+/** The functions of a file share the starts of their names: `Cart.add` is `add`, and a callback in it `add ›`. */
+function labelOf(name: string): string {
+  const steps = name.split(" > ");
+  const at = steps.findLastIndex((step) => step !== "(anonymous)");
+  return (steps[at]?.replace(/^[^.]+\.(?=.)/, "") ?? "(anonymous)") + " ›".repeat(steps.length - 1 - Math.max(0, at));
 }
 
 function sumOf(

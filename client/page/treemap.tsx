@@ -49,7 +49,7 @@ export function Treemap({ top, current, failing, chosen, go }: TreemapProps): JS
             title={tipOf(tile.data)}
             onClick={() => go(targetOf(tile).data.id)}
           >
-            {hasLabel(tile) && tile.data.name}
+            {hasLabel(tile) && tile.data.label}
           </div>
         ))}
       </>

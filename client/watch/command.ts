@@ -32,7 +32,8 @@ export async function runWatch(options: WatchOptions): Promise<void> {
     hasQuit = true;
     interruption.raise();
   };
-  const view = await viewFor(options, hasScreen, { quit, send: (control) => watch.send(control) });
+  const controls: Controls = { quit, send: (control) => watch.send(control), filters: () => watch.filters };
+  const view = await viewFor(options, hasScreen, controls);
   const onProgress: Listeners["onProgress"] = (progress) => {
     view.show(progress);
     if (stdout.isClosed) quit();

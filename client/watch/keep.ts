@@ -6,6 +6,7 @@ import type { Caller, Control, WatchCommand } from "../../daemon/protocol/reques
 import type { Listeners } from "../connection.ts";
 import { ask, type Target } from "../session.ts";
 import { buildIdentity } from "../surroundings.ts";
+import type { Filters } from "./view.ts";
 
 export class KeptWatch {
   /** It takes in the filters and the page's address, since another daemon may have to take the watch over. */
@@ -16,6 +17,10 @@ export class KeptWatch {
 
   constructor(command: WatchCommand) {
     this.#command = command;
+  }
+
+  get filters(): Filters {
+    return { fileFilter: this.#command.fileFilter, namePattern: this.#command.namePattern };
   }
 
   send(control: Control): void {

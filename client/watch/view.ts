@@ -1,7 +1,7 @@
 // What shows a watch: the screen, the stable text, or JSON lines.
 
 import type { Progress } from "../../daemon/protocol/reports.ts";
-import type { Control } from "../../daemon/protocol/requests.ts";
+import type { Control, WatchCommand } from "../../daemon/protocol/requests.ts";
 
 export interface View {
   show(progress: Progress): void;
@@ -9,9 +9,13 @@ export interface View {
   close(): void;
 }
 
+export type Filters = Pick<WatchCommand, "fileFilter" | "namePattern">;
+
 /** What a view can do. */
 export interface Controls {
   send(control: Control): void;
+  /** As last asked for, which a round may not show yet. */
+  filters(): Filters;
   /** Ends the watch with exit status 0. */
   quit(): void;
 }

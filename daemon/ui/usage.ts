@@ -7,6 +7,8 @@ import type { FunctionNode } from "../../compiler-db/queries/description.ts";
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import type { Part } from "../../compiler-db/queries/footprint.ts";
 import { packageOf } from "../../compiler-db/queries/reasons.ts";
+import { toRootPath } from "../../native/paths.ts";
+import { entryPath } from "../../native/process/entry.ts";
 import { partsOf } from "../commands/why.ts";
 import type { FileUsage, FunctionUsage, Usage, Users } from "../protocol/page.ts";
 import { decideAll, type OpenSuite, openAllSuites, type Request } from "../suite.ts";
@@ -45,6 +47,10 @@ export async function usageOf(request: Request): Promise<Usage> {
     }
     for (const [part, its] of users) addPart(uses, suite, part, its);
   }
+
+  // Dever's own scripts run in some tests' processes.
+  const bundles = `${toRootPath(workspace.root, entryPath(""))}/`;
+  for (const path of uses.keys()) if (path.startsWith(bundles)) uses.delete(path);
 
   const modules = [...uses.keys()].filter((path) => CODE.test(path) && !indexes.has(path));
   const paths = new Set([...uses.keys(), ...(await neighboursOf(workspace.root, modules, signal))]);

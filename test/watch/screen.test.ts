@@ -81,6 +81,19 @@ test("the screen follows saves and keys", { skip }, async (t) => {
     await shows(/q quit$/);
   });
 
+  await t.test(
+    "two filters that are typed at once both hold, and several failures are listed at the foot",
+    async () => {
+      project.edit({ "src/math.js": math.replaceAll("a - b", "0").replaceAll("a + b", "0") });
+      await shows(/^ ✗ add\.test\.js\n ✗ sub\.test\.js\n\n +Files +2 failed/m, FAIL);
+      press("ptest\rtadds\r");
+      await shows(/Filter +files with "test", names like "adds"/, /Files +1 failed \| 1 passed/, FAIL);
+      project.edit({ "src/math.js": math });
+      press("\r");
+      await shows(/Cases +2 passed/, PASS);
+    },
+  );
+
   await t.test("an error is shown until it is mended", async () => {
     project.edit({ "dever.config.json": '{ "precison": 1 }' });
     assert.doesNotMatch(await shows(/ERROR +dever\.config\.json.*precison/, /Could not run/), /passed/);

@@ -11,7 +11,7 @@ import { errorBlock, failureBlock, headingBlock, noteBlock, resultBlock, stepBlo
 import { readKeys } from "./keyboard.ts";
 import { type Palette, paletteOf } from "./palette.ts";
 import { type Filter, Prompt } from "./prompt.ts";
-import { helpLines, keyLine, runningLines, stateLine, totalLines } from "./summary.ts";
+import { fileLines, helpLines, keyLine, stateLine, totalLines } from "./summary.ts";
 import { type Footer, Terminal, terminalRows } from "./terminal.ts";
 
 type Mode =
@@ -155,14 +155,14 @@ export class WatchScreen implements View {
   }
 
   #obey({ name, ctrl, meta }: Key): Mode {
-    const { round, files } = this.#board;
+    const { files } = this.#board;
     if (name === "escape") return { kind: "keys" };
     if (ctrl || meta) return this.#mode;
     switch (name) {
       case "a":
       case "return":
       case "enter":
-        if (round?.fileFilter !== undefined || round?.namePattern !== undefined)
+        if (Object.values(this.#controls.filters()).some((value) => value !== undefined))
           this.#filter({ fileFilter: undefined, namePattern: undefined });
         this.#controls.send({ kind: "run", files: "all" });
         break;
@@ -189,8 +189,7 @@ export class WatchScreen implements View {
   }
 
   #filter(change: Partial<Record<Filter, string | undefined>>): void {
-    const { fileFilter, namePattern } = this.#board.round ?? {};
-    this.#controls.send({ kind: "filter", fileFilter, namePattern, ...change });
+    this.#controls.send({ kind: "filter", ...this.#controls.filters(), ...change });
   }
 
   #enter(mode: Mode): void {
@@ -198,14 +197,14 @@ export class WatchScreen implements View {
     this.#terminal.flush();
   }
 
-  /** A short terminal loses the running files first, and then the totals. */
+  /** A short terminal loses the list of files first, and then the totals. */
   #footer(columns: number, rows: number): Footer {
     const [board, palette, mode] = [this.#board, this.#palette, this.#mode];
     const isLast = mode.kind === "closed";
     const state = stateLine(board, columns, isLast, palette);
     const { lines: own, cursor } = this.#modeFooter(columns, rows - 1);
     const totals = totalLines(board, columns, palette);
-    const full = [...(isLast ? [] : runningLines(board, palette)), "", ...totals, "", state, ...own];
+    const full = [...(isLast ? [] : fileLines(board, palette)), "", ...totals, "", state, ...own];
     const lines = [full, [...totals, state, ...own]].find((choice) => choice.length <= rows) ?? [state, ...own];
     return { lines, cursor };
   }

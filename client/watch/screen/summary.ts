@@ -6,7 +6,7 @@ import { durationText, inline, titleOf } from "../../reporters/text.ts";
 import { firstFitting, flow } from "./fit.ts";
 import type { Palette } from "./palette.ts";
 
-const runningLimit: number = 4;
+const fileLimit: number = 4;
 const labelWidth: number = 7;
 
 const keys: readonly (readonly [key: string, short: string, long: string])[] = [
@@ -20,9 +20,13 @@ const keys: readonly (readonly [key: string, short: string, long: string])[] = [
   ["q", "quit", "quit"],
 ];
 
-export function runningLines({ running }: Board, { cyan, dim }: Palette): string[] {
-  const lines = [...running.values()].slice(0, runningLimit).map((file) => ` ${cyan("…")} ${titleOf(file)}`);
-  return running.size > runningLimit ? [...lines, dim(`   and ${running.size - runningLimit} more`)] : lines;
+/** The files that are running. After a round, those that failed, if there is more than the last failure to see. */
+export function fileLines(board: Board, { cyan, dim, red }: Palette): string[] {
+  const results = board.phase.kind === "ended" ? board.entries.map(({ result }) => result) : [];
+  const failed = results.filter(({ status }) => status === "failed");
+  const [mark, files] = failed.length > 1 ? [red("✗"), failed] : [cyan("…"), [...board.running.values()]];
+  const lines = files.slice(0, fileLimit).map((file) => ` ${mark} ${titleOf(file)}`);
+  return files.length > fileLimit ? [...lines, dim(`   and ${files.length - fileLimit} more`)] : lines;
 }
 
 export function totalLines(board: Board, columns: number, palette: Palette): string[] {
