@@ -116,7 +116,8 @@ export class Lease {
     });
     clearTimeout(timer);
     signal.removeEventListener("abort", interrupt);
-    const own = readLogs(folder);
+    // A worker that was started ahead has waited for its file.
+    const own = readLogs(folder).map((thread) => ({ ...thread, timeMs: Math.max(thread.timeMs, sinceMs) }));
     for (const { pid } of recordsOf(own, "detached")) this.#groups.push(pid);
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     signal.throwIfAborted();

@@ -15,6 +15,7 @@ import { jobsOf, sharesWorkers, whyWhole } from "./limits.ts";
 import { isProjects } from "./plugins.ts";
 import { Runs } from "./runs.ts";
 import { Serving } from "./serving.ts";
+import { startWorkersAhead } from "./spare-worker.ts";
 
 interface Loaded {
   readonly vitest: Vitest;
@@ -35,6 +36,7 @@ let specifications: Specification[] | undefined;
 let listings = 0;
 let hasSharedWorkers = false;
 
+startWorkersAhead();
 serveHost({ list, transform, invalidate, setUp, run, tearDown });
 
 function installed(name: string): string {
