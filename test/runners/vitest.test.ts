@@ -151,6 +151,28 @@ for (const { title, open, has } of installationsOf("vitest")) {
     });
   });
 
+  test(`${title}: a worker that was started ahead sees the project as it is when its file runs`, async (t) => {
+    const preload = title.startsWith("vitest 3")
+      ? `poolOptions: { forks: { execArgv: ["--import", "./pre.js"] } }`
+      : `execArgv: ["--import", "./pre.js"]`;
+    await open(t, {
+      ...base,
+      "a.test.js": spec(`import n from "./n.js";`, "expect(n + (globalThis.more ?? 0)).toBe(1);"),
+      "n.js": "export default 1;",
+      "pre.js": "globalThis.more = 0;",
+    }).play({
+      "an edit since its start leaves a verdict": [
+        { command, failed: [] },
+        { edit: { "n.js": ["1", "2 - 1"] }, command, ran: ["a.test.js"], failed: [] },
+        { command, ran: [] },
+      ],
+      "none waits with a preload of the project's": [
+        { edit: settings(`{ test: { ${preload} } }`), command, failed: [] },
+        { edit: { "pre.js": ["0", "1"] }, command, failed: ["a.test.js"] },
+      ],
+    });
+  });
+
   test(`${title}: a configuration that takes the environment, and judges errors`, async (t) => {
     const stray = title.startsWith("vitest 3")
       ? ""
