@@ -1,12 +1,13 @@
 // Measures Dever on a copy of a project, side by side with the plain runner and with an empty Node process.
 
 import { parseArgs } from "node:util";
-import { fs, os, path } from "zx";
+import { fs, os } from "zx";
 import type { TestReport } from "../daemon/protocol/reports.ts";
 import { differencesBetween, formatAgreement } from "./benchmark/agreement.ts";
 import { ask, clientWords, filesRun, type Timed } from "./benchmark/client.ts";
 import { mostLoadedFile, withComments } from "./benchmark/comments.ts";
 import { formatTable, formatTime, median } from "./benchmark/figures.ts";
+import { type LineEdit, lineEditOf, ownFile, withLine } from "./benchmark/line-edit.ts";
 import { Refusal, runBenchmark, subjectFlags, subjectOf, wholeNumber } from "./benchmark/options.ts";
 import { hasOwnSelection, type PlainRun, runBaseline, runPlain } from "./benchmark/plain.ts";
 import { Sandbox } from "./benchmark/sandbox.ts";
@@ -31,13 +32,6 @@ interface FirstRuns {
   readonly results: string;
   /** Files and cases whose result is not the plain runner's. */
   readonly differences: readonly string[];
-}
-
-/** A line to add after a line of a file. `{n}` in it becomes a number, so that no sample finds an earlier one's verdicts. */
-interface LineEdit {
-  readonly path: string;
-  readonly line: number;
-  readonly text: string;
 }
 
 interface EditTimes extends LineEdit, Answer {
@@ -99,24 +93,6 @@ async function main(): Promise<boolean> {
   return ok;
 }
 
-/** The path from the project's folder. A link could lead the edit out of the copy. */
-function ownFile(folder: string, given: string): string {
-  const file = path.resolve(folder, given);
-  const isFile = fs.statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
-  const inside = isFile ? path.relative(folder, fs.realpathSync(file)) : undefined;
-  if (inside === undefined || inside.startsWith("../")) throw new Refusal(`${given} is not a file in ${folder}.`);
-  return inside;
-}
-
-function lineEditOf(folder: string, place: string, text: string = "Math.abs({n});"): LineEdit {
-  const [, file, line] = /^(.+):([1-9]\d*)$/.exec(place) ?? [];
-  if (file === undefined) throw new Refusal(`--edit must be FILE:LINE, not "${place}".`);
-  const own = ownFile(folder, file);
-  const lines = fs.readFileSync(path.join(folder, own), "utf8").split("\n").length;
-  if (Number(line) > lines) throw new Refusal(`${file} has no line ${line}.`);
-  return { path: own, line: Number(line), text };
-}
-
 async function measureFirstRuns(sandbox: Sandbox, rounds: number): Promise<FirstRuns> {
   const pairs: (readonly [Timed<TestReport>, PlainRun])[] = [];
   for (let round = 1; round <= rounds; round += 1) {
@@ -158,11 +134,9 @@ async function measureComments(sandbox: Sandbox, file: string | undefined): Prom
 }
 
 async function measureEdit(sandbox: Sandbox, edit: LineEdit, rounds: number): Promise<EditTimes> {
-  const lines = sandbox.read(edit.path).split("\n");
-  const edited = <T>(sample: number, work: () => Promise<T>): Promise<T> => {
-    const text = lines.toSpliced(edit.line, 0, edit.text.replaceAll("{n}", String(sample))).join("\n");
-    return sandbox.withChanges({ [edit.path]: text }, work);
-  };
+  const original = sandbox.read(edit.path);
+  const edited = <T>(sample: number, work: () => Promise<T>): Promise<T> =>
+    sandbox.withChanges({ [edit.path]: withLine(original, edit, sample) }, work);
   const answers: Answer[] = [];
   const samples = edit.text.includes("{n}") ? editSamples : 1;
   for (let sample = 1; sample <= samples; sample += 1) answers.push(await edited(sample, () => answer(sandbox)));

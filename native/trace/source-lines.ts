@@ -18,7 +18,8 @@ export function withSourceLines(description: Description, described: string, cod
   const nodes = description.nodes.map((node) => {
     const [line, endLine] = [lineAt(node.start, node.line), lineAt(node.end - 1, node.endLine)];
     // Vite maps the start of its first made-up line, an export's getter, to the start of the source.
-    if (node.parent === 0 && node.line === 1 && described.startsWith("__vite_ssr_export")) return { ...node, line: 0, endLine: 0 };
+    if (node.parent === 0 && node.line === 1 && described.startsWith("__vite_ssr_export"))
+      return { ...node, line: 0, endLine: 0 };
     return node.parent < 0 ? node : { ...node, line, endLine: line === 0 ? 0 : endLine };
   });
   return { ...description, nodes };

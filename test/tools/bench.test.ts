@@ -49,3 +49,13 @@ test("refuses what it cannot measure", (t) => {
     assert.equal(status, 2);
   }
 });
+
+test("times a save under watch, and says when the other watcher ends", (t) => {
+  const words = [writeProject(t, tinyProject), "--edit", "sums.js:2", "--samples", "1", "--json", "--against"];
+  const timed = runTool("latency", [...words, "node --test test/add.test.js"]);
+  const { ratio, deverMs, otherMs } = JSON.parse(timed.stdout);
+  assert.equal(ratio, deverMs[0] / otherMs[0]);
+  const refused = runTool("latency", [...words, "echo gone", "--until", "Waiting"]);
+  assert.match(refused.stderr, /ended:\ngone/);
+  assert.equal(refused.status, 2);
+});

@@ -17,6 +17,7 @@ export interface RunOptions {
   readonly variables?: Readonly<Record<string, string>>;
   readonly limitMs?: number;
   readonly signal?: AbortSignal;
+  readonly onOutput?: (text: string) => void;
 }
 
 export class Sandbox {
@@ -46,7 +47,10 @@ export class Sandbox {
     this.#groups.add(pid);
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {
-      child[name].setEncoding("utf8").on("data", (text: string) => (output[name] += text));
+      child[name].setEncoding("utf8").on("data", (text: string) => {
+        output[name] += text;
+        options.onOutput?.(text);
+      });
     }
     const closed = once(child, "close");
     const timer = setTimeout(() => killGroup(pid), Math.min(limitMs, 2 ** 31 - 1));
