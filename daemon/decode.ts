@@ -41,7 +41,10 @@ const scope: Shape<Scope> = {
   timeoutMs: count.optional(),
 };
 const run: Shape<RunOptions> = { ...scope, jobs: count.optional(), steps: flag };
-const page: Shape<PageSettings> = { port: whole.max(65_535), earlierUrl: text.optional() };
+const pageUrl = z
+  .string()
+  .refine((value) => /^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\/$/.test(value) && URL.canParse(value));
+const page: Shape<PageSettings> = { port: whole.max(65_535), earlierUrl: pageUrl.optional() };
 const filters = { namePattern: text.optional(), fileFilter: text.optional() };
 
 /** A new command needs one line here. */

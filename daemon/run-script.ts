@@ -1,5 +1,6 @@
 // Goes through each suite's script as npm would, with Dever in the runner's place.
 
+import { setTimeout as delay } from "node:timers/promises";
 import { Failure } from "../native/failure.ts";
 import { describeEnding, runGroup } from "../native/process/group.ts";
 import { type ExpandedRunner, planSteps, type RunnerStage, type StepStage } from "../native/script/index.ts";
@@ -8,6 +9,7 @@ import type { FileResult, Progress, StepResult, TestReport } from "./protocol/re
 import { byPath } from "./report-order.ts";
 import { notRun } from "./run-files.ts";
 import { passesOf, runWhole, type WholeWishes } from "./run-whole.ts";
+import { TICK_MS } from "./stamp.ts";
 import {
   covers,
   labelIn,
@@ -191,6 +193,8 @@ async function runStep(
     keep: (end) => void leftovers.push(end),
   });
   noteRun(request);
+  // A test that starts within a tick of a file's last write could keep no verdict.
+  await delay(TICK_MS + 1);
   const hasPassed = ending.kind === "exit" && ending.status === 0;
   steps.push(hasPassed ? { label, status: "passed" } : { label, status: "failed", detail: describeEnding(ending) });
   return hasPassed;

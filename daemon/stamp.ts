@@ -17,7 +17,7 @@ export interface Sighting {
 
 const SETTLE_MS = 50;
 /** File times come from a clock that ticks at 100 Hz or more, and `Date.now()` is rounded. */
-const TICK_MS = 11;
+export const TICK_MS: number = 11;
 const COARSE_TICK_MS = 2000;
 const MAX_LINKS = 40;
 const QUIETLY = { throwIfNoEntry: false } as const;

@@ -1,6 +1,7 @@
 // The `watch` and `ui` commands: picks a view, and shows the watch in it for as long as the user wants.
 
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import type { Caller, WatchCommand } from "../../daemon/protocol/requests.ts";
 import type { Listeners } from "../connection.ts";
 import { Interrupted, type Interruption } from "../interruption.ts";
@@ -47,7 +48,11 @@ export async function runWatch(options: WatchOptions): Promise<void> {
     view.close();
   }
   // Dever has been upgraded in place, and this code would not understand the new daemon.
-  process.exit(spawnSync(process.execPath, process.argv.slice(1), { stdio: "inherit" }).status ?? 130);
+  if (interruption.hasCome) throw new Interrupted();
+  const successor = spawn(process.execPath, process.argv.slice(1), { stdio: "inherit" });
+  interruption.subscribe(() => successor.kill("SIGTERM"));
+  await once(successor, "exit");
+  process.exit(successor.exitCode ?? 130);
 }
 
 async function viewFor(options: WatchOptions, hasScreen: boolean, controls: Controls): Promise<View> {

@@ -1,9 +1,9 @@
 // Watches the folders of every path that the database has read, wherever they lie.
 
-import { type FSWatcher, realpathSync, watch } from "node:fs";
+import { type FSWatcher, lstatSync, realpathSync, watch } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Disk } from "../disk.ts";
-import { inspect, inspectEntry } from "../stamp.ts";
+import { inspect } from "../stamp.ts";
 
 interface Interest {
   readonly names: Set<string>;
@@ -53,9 +53,11 @@ export class FolderWatches {
 
   /** A write through a link is an event in the folder of its target. */
   #addTarget(path: string): void {
-    const stats = inspectEntry(path);
-    if (typeof stats !== "string" && stats.isSymbolicLink() && typeof inspect(path) !== "string")
-      this.#add(realpathSync.native(path), false);
+    try {
+      if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) this.#add(realpathSync.native(path), false);
+    } catch {
+      // It leads nowhere, or has just gone.
+    }
   }
 
   #interestIn(folder: string): Interest {

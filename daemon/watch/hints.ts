@@ -1,5 +1,6 @@
 // Turns events from the disk, or polling, into one hint for each burst of changes.
 
+import { basename } from "node:path";
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import { toAbsolute, toRootPath } from "../../native/paths.ts";
 import type { Workspace } from "../workspace.ts";
@@ -9,7 +10,7 @@ import { type Tree, watchTree } from "./tree.ts";
 
 export interface HintListeners {
   /** For a path of the project's own tree, as soon as it has an event. */
-  readonly onTouch: (path: RootPath) => void;
+  readonly onTouch: (path: RootPath, isNew: boolean) => void;
   readonly onHint: () => void;
   readonly onNotice: (message: string) => void;
 }
@@ -24,11 +25,14 @@ const TOO_FEW =
   "The system has too few file watches, so Dever polls the disk. To raise the limit on Linux: sysctl fs.inotify.max_user_watches=524288";
 
 export class Hints {
+  readonly ready: Promise<void>;
   readonly #workspace: Workspace;
   readonly #listeners: HintListeners;
   readonly #folders = new FolderWatches((path) => this.#notice(path));
-  #tree: Tree;
-  #gitignore: string;
+  /** An older one stays until the latest has read the tree, since that tells of no change before. */
+  readonly #trees = new Set<Tree>();
+  /** A `.gitignore` has changed since the tree was read. */
+  #hasNewRules = false;
   #burst: { readonly burst: Burst; readonly sinceMs: number; timer: NodeJS.Timeout } | undefined;
   #poll: NodeJS.Timeout | undefined;
   #isClosed = false;
@@ -37,12 +41,7 @@ export class Hints {
     this.#workspace = workspace;
     this.#listeners = listeners;
     if (poll) this.#pollIn(POLL_MS);
-    this.#gitignore = this.#readGitignore();
-    this.#tree = this.#watchTree();
-  }
-
-  get ready(): Promise<void> {
-    return this.#tree.ready;
+    this.ready = this.#restartTree();
   }
 
   /** Events have come that no hint has told of yet. */
@@ -52,11 +51,7 @@ export class Hints {
 
   /** Takes in what the database has read since the last call. Says whether a change to that may have sent no event. */
   follow(): boolean {
-    const gitignore = this.#readGitignore();
-    if (gitignore !== this.#gitignore) {
-      this.#gitignore = gitignore;
-      this.#restartTree();
-    }
+    if (this.#hasNewRules && !this.#isClosed) void this.#restartTree();
     try {
       return !this.#poll && this.#folders.follow(this.#workspace.disk);
     } catch (error) {
@@ -70,7 +65,7 @@ export class Hints {
     clearTimeout(this.#poll);
     clearTimeout(this.#burst?.timer);
     this.#folders.close();
-    await this.#tree.close();
+    await Promise.all([...this.#trees].map((tree) => tree.close()));
   }
 
   #notice(path: string): void {
@@ -83,7 +78,7 @@ export class Hints {
   #hintOnceQuiet(): void {
     if (!this.#burst) return;
     const { burst, sinceMs } = this.#burst;
-    const { remainingMs, isTool } = burst;
+    const { remainingMs, isTool } = burst.state;
     if (remainingMs > 0 && Date.now() - sinceMs < (isTool ? MAX_INSTALL_MS : MAX_DELAY_MS)) {
       this.#burst.timer = setTimeout(() => this.#hintOnceQuiet(), remainingMs);
       return;
@@ -118,30 +113,29 @@ export class Hints {
     this.#listeners.onNotice(TOO_FEW);
     this.#folders.close();
     this.#pollIn(POLL_MS);
-    this.#restartTree();
+    void this.#restartTree();
     return true;
   }
 
-  #restartTree(): void {
-    void this.#tree.close();
-    this.#tree = this.#watchTree();
+  async #restartTree(): Promise<void> {
+    const [older, tree] = [[...this.#trees], this.#watchTree()];
+    this.#hasNewRules = false;
+    this.#trees.add(tree);
+    await tree.ready;
+    for (const each of older) if (this.#trees.delete(each)) void each.close();
   }
 
   #watchTree(): Tree {
     const { root } = this.#workspace;
     return watchTree({
       root,
-      gitignore: this.#gitignore,
       pollMs: this.#poll && POLL_MS,
-      onEvent: (path) => {
-        this.#listeners.onTouch(toRootPath(root, path));
+      onEvent: (path, isNew) => {
+        this.#hasNewRules ||= basename(path) === ".gitignore";
+        this.#listeners.onTouch(toRootPath(root, path), isNew);
         this.#notice(path);
       },
       onError: (error) => isOutOfWatches(error) && this.#fallBack(),
     });
-  }
-
-  #readGitignore(): string {
-    return new TextDecoder().decode(this.#workspace.disk.read(".gitignore")?.bytes);
   }
 }

@@ -35,13 +35,17 @@ export class Burst {
     if (folder !== undefined) this.#install ??= { folder, startMs: this.#lastMs };
   }
 
-  /** A package manager or git is at work, and worth a long wait. */
-  get isTool(): boolean {
-    return this.#install !== undefined || isGitAtWork(this.#root);
+  /** `remainingMs` is zero or less once it is over. `isTool`: a package manager or git is at work, and worth a long wait. */
+  get state(): { readonly remainingMs: number; readonly isTool: boolean } {
+    try {
+      return { remainingMs: this.#remainingMs(), isTool: this.#install !== undefined || isGitAtWork(this.#root) };
+    } catch {
+      // A timer asks, and has nobody to tell. The round reports a disk that cannot be read.
+      return { remainingMs: 0, isTool: false };
+    }
   }
 
-  /** Zero or less once it is over. */
-  get remainingMs(): number {
+  #remainingMs(): number {
     const quietMs = Date.now() - this.#lastMs;
     if (quietMs < SAVE_MS) return SAVE_MS - quietMs;
     if (isGitAtWork(this.#root)) return BUSY_MS;

@@ -36,6 +36,7 @@ interface Due {
 }
 
 const MAX_CHANGED = 20;
+const MAX_NAMED = 3;
 /** As many as stay warm. */
 const MAX_WARMED = 2;
 
@@ -69,6 +70,12 @@ class Watch {
   readonly #results = new Map<RootPath, FileResult["status"]>();
   #filters: Pick<WatchCommand, "fileFilter" | "namePattern">;
   #round: Round | undefined;
+  /** The round is past its steps so far. What a step builds is no save, and its runner has yet to look at the disk. */
+  #isAtRunner = false;
+  /** The latest since a round that covered the suite. */
+  #survey: Survey | undefined;
+  /** The last round could not run, so nothing says which change will mend that. */
+  #isStuck = false;
   #count = 0;
   #asked: Files | undefined;
   /** A round of the failed files has taken the place of one that covers the suite, or of the change that calls for it. */
@@ -84,7 +91,7 @@ class Watch {
     this.#filters = { fileFilter: command.fileFilter, namePattern: command.namePattern };
     this.#changes = new Changes(workspace.root);
     this.#hints = new Hints(workspace, command.poll, {
-      onTouch: (path) => this.#changes.touch(path),
+      onTouch: (path, isNew) => this.#changes.touch(path, isNew),
       onHint: () => this.#hint(),
       onNotice: (message) => emit({ kind: "waiting", message }),
     });
@@ -116,6 +123,7 @@ class Watch {
     const { workspace } = this.#project;
     workspace.disk.editListeners.delete(this.#noteEdit);
     for (const kept of [workspace.hosts, workspace.spares]) kept.keepers -= 1;
+    this.#changes.close();
     await this.#hints.close();
   }
 
@@ -127,13 +135,18 @@ class Watch {
   #hint(): void {
     this.#hasHint = true;
     this.#wake?.();
+    this.#reconsider();
+  }
+
+  #reconsider(): void {
     // The round itself meets whatever trouble this does.
-    void this.#round?.reconsider().catch(() => {});
+    if (this.#isAtRunner) void this.#round?.reconsider().catch(() => {});
   }
 
   /** Gives the files whose results are of this round, if it has reported all that the filters let through. */
   async #runRound(round: Round, { files, changed }: Due): Promise<readonly FileResult[] | undefined> {
     const emit = (progress: Progress): void => {
+      if (progress.kind === "step-start") this.#isAtRunner = false;
       // A round that is cut short has no report.
       if (progress.kind === "file-end" && progress.status === "failed") this.#results.set(progress.path, "failed");
       this.#project.emit(progress);
@@ -144,11 +157,15 @@ class Watch {
     const failed = new Set([...this.#results].flatMap(([path, status]) => (status === "failed" ? [path] : [])));
     const isPartial = files === "failed" || files === "update";
     const accepts = isPartial ? (path: RootPath): boolean => failed.has(path) : this.#accepts();
-    this.#isOwed &&= isPartial;
+    this.#isOwed = isPartial && (this.#isOwed || !this.#survey);
+    if (!isPartial) this.#survey = undefined;
+    this.#isAtRunner = this.#isStuck = false;
     const onOpen = (): void => {
       this.#isOwed ||= isPartial && this.#changes.edited.size > 0;
       this.#changes.edited.clear();
       this.#hints.follow();
+      this.#isAtRunner = true;
+      if (this.#hasHint) this.#reconsider();
     };
     // A filter by name asks for cases to run, whatever their files' verdicts.
     const affected = files === "affected" && (namePattern === undefined || changed.length > 0);
@@ -178,6 +195,8 @@ class Watch {
       if (!isPartial) this.#results.clear();
       for (const { path, status } of report.files)
         if (status === "failed" || !isPartial || failed.delete(path)) this.#results.set(path, status);
+      // The failures may have held other files back.
+      this.#isOwed ||= isPartial && report.ok && [...this.#results.values()].includes("not-run");
       emit({ kind: "round-end", round: number, durationMs: Math.round(performance.now() - startMs), report });
       return isPartial ? undefined : report.files;
     } catch (error) {
@@ -185,10 +204,11 @@ class Watch {
       if (round.drained.aborted) emit({ kind: "round-superseded", round: number });
       else if (!(error instanceof Failure)) throw error;
       else emit({ kind: "round-error", round: number, error: { id: error.id, message: error.message } });
+      this.#isStuck = !round.drained.aborted;
       return undefined;
     } finally {
       this.#round = undefined;
-      this.#changes.endRound();
+      this.#changes.endRound(round.drained.aborted);
     }
   }
 
@@ -209,17 +229,21 @@ class Watch {
         const saved = this.#take(baseline?.isBlind ?? false, []);
         if (saved.length > 0 || round.drained.aborted) return { files: "affected", changed: saved };
 
-        const survey = await this.#ask((request) => surveyOf(request, { ...this.#command, ...this.#filters }));
+        const found = await this.#ask((request) => surveyOf(request, { ...this.#command, ...this.#filters }));
+        const survey = { ...found, isBlind: found.isBlind || this.#isStuck };
         const outdated = baseline ? [] : outdatedSince(round.judged, covered, survey);
+        // A round of the failed files says nothing of the others.
+        if (!baseline && this.#survey) outdated.push(...differences(this.#survey, survey));
         const changed = this.#take(survey.isBlind, outdated);
         if (changed.length > 0) return { files: "affected", changed };
         if (baseline && baseline.digest !== survey.digest)
           return { files: "affected", changed: differences(baseline, survey) };
-        baseline = survey;
+        baseline = this.#survey = survey;
         if (!survey.isBlind) this.#changes.forgetTouched();
         if (this.#hints.follow()) continue;
         if (!isIdle && !this.#hasHint && !this.#hints.isSettling) {
           isIdle = true;
+          this.#changes.noteIdle();
           this.#warm(survey);
           emit({ kind: "idle" });
         }
@@ -231,10 +255,10 @@ class Watch {
 
   #take(isBlind: boolean, outdated: readonly RootPath[]): RootPath[] {
     const { changed, echoes } = this.#changes.take(isBlind, outdated);
-    for (const path of echoes) {
-      const message = `${path} has changed during several rounds in a row, so it starts no further one. Save it again to run its tests.`;
-      this.#project.emit({ kind: "waiting", message });
-    }
+    if (echoes.length === 0) return changed;
+    const named = `${echoes.slice(0, MAX_NAMED).join(", ")}${echoes.length > MAX_NAMED ? " and more" : ""}`;
+    const message = `${named} changed during several rounds in a row, which is taken for the suite's own writing and starts no further round. If it was yours, save again.`;
+    this.#project.emit({ kind: "waiting", message });
     return changed;
   }
 

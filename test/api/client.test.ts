@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { allProjects, DeverError, openProject as openClient } from "dever-client";
 import { assertHas, openProject, pathsOf, testFile } from "../commands/project.ts";
 import { isRunning } from "../daemon/fixture.ts";
+import { openGate } from "../watch/gate.ts";
 
 const [A, B] = ["a.test.js", "b.test.js"];
 const math = "exports.add = (a, b) => a + b;\nexports.sub = (a, b) => a - b;\n";
@@ -142,6 +143,39 @@ test("a signal, or a listener that throws, ends the tests' processes first", asy
   await assert.rejects(running, (error) => error === reason);
   assert.ok(!isRunning(pid));
   await assert.rejects(client.test({ onEvent: () => assert.fail(reason) }), (error) => error === reason);
+});
+
+test("a round of the failed files leaves none of the others behind", { timeout: 90_000 }, async (t) => {
+  const start = async (t, files, options) => {
+    const { project, client } = await open(t, files);
+    const watch = client.watch({ jobs: 1, ...options });
+    t.after(() => watch.close());
+    return { project, watch };
+  };
+
+  await t.test("one that is affected meanwhile", async (t) => {
+    const files = { [A]: testFile("assert.fail();"), [B]: testFile(`assert.ok(!fs.existsSync("flag"));`) };
+    const { project, watch } = await start(t, files);
+    await roundsOf(watch);
+    watch.run("failed");
+    const events = watch[Symbol.asyncIterator]();
+    while ((await events.next()).value.kind !== "file-start");
+    project.edit({ flag: "" });
+    // On a busy machine the round may be over by now, and the watch idle once more.
+    while ((await events.next()).value.path !== B);
+  });
+
+  await t.test("those that a failure held back", async (t) => {
+    const gate = await openGate(t);
+    const files = { [A]: testFile(`assert.equal(await ${gate.code}, "pass");`), [B]: testFile() };
+    const { watch } = await start(t, files, { bail: true });
+    (await gate.reached())("fail");
+    await roundsOf(watch);
+    watch.run("failed");
+    (await gate.reached())("pass");
+    (await gate.reached())("pass");
+    assertHas((await roundsOf(watch)).at(-1), { files: [{ status: "passed" }, { path: B, status: "passed" }] });
+  });
 });
 
 test("a watch", async (t) => {

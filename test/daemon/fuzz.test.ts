@@ -50,6 +50,14 @@ test("a field of the wrong type is named", () => {
   fc.assert(check, seeded);
 });
 
+test("a page's earlier address must have a port and a whole token", () => {
+  const watch = { ...request.command, name: "watch", steps: true, bail: false, allCases: false, poll: false };
+  const kindFor = (earlierUrl) => decode({ ...request, command: { ...watch, page: { port: 0, earlierUrl } } }).kind;
+  const token = "a".repeat(32);
+  const urls = [`http://127.0.0.1:81/${token}/`, "", "http://127.0.0.1:81//", `http://127.0.0.1:99999/${token}/`];
+  assert.deepEqual(urls.map(kindFor), ["command", "malformed", "malformed", "malformed"]);
+});
+
 test("millions of wrong items are refused as one", () => {
   const command = { ...request.command, paths: Array.from(new Uint8Array(4e6)) };
   assert.deepEqual(decode({ ...request, command }), { kind: "malformed", field: "command.paths" });

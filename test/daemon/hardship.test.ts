@@ -147,6 +147,16 @@ test("a watch goes on through upgrades, and ends with `daemon stop --all`", asyn
   await again.check(breaking);
 });
 
+test("a watch that was upgraded still ends on a signal", async (t) => {
+  const project = openProject(t, base);
+  const client = installCopy(path.join(project.folder, "installed"), "old");
+  const watch = startWatch(t, project, [], { client, timeout: 60_000 });
+  await watch.check({ ran: [A] });
+  await watch.check({ act: () => fs.writeFileSync(path.join(client, "../identity"), "new"), ran: [] });
+  watch.child.kill("SIGTERM");
+  assert.deepEqual(await once(watch.child, "exit"), [130, null]);
+});
+
 test("the store evicts down to its limit while a watch is the only client", async (t) => {
   const many = (mark) =>
     `for (let n = 0; n < 8; n++) require("node:test")("${mark}" + n + "x".repeat(40000), () => {});`;

@@ -134,7 +134,7 @@ test("a suite that writes files starts no loop", async (t) => {
   });
   await t.test("by a program that the tracer cannot see into", async () => {
     const events = await watch.check({ edit: { "shell.test.js": shell }, rounds: 2 });
-    assert.match(events.find(({ kind }) => kind === "waiting").message, /^stamp.txt has changed during several/);
+    assert.match(events.find(({ kind }) => kind === "waiting").message, /^stamp.txt changed during several/);
   });
 });
 
@@ -148,7 +148,19 @@ test("with a step, a source that no test reads starts a round", async (t) => {
   await startWatch(t, project).play({
     "at first": { ran: [A] },
     "a save": { edit: { "source.txt": "bad" }, failed: [A] },
+    "a deletion": { edit: { "source.txt": null }, has: { steps: [{ status: "failed" }] } },
   });
+});
+
+test("a round starts with the files that failed, and shows each result as it comes", async (t) => {
+  const project = openProject(t, { ...base, "src/math.js": math.replace("a - b", "0") });
+  const watch = startWatch(t, project, ["--jobs", "1"]);
+  await watch.check({ failed: [B] });
+  const events = await watch.check({ edit: { "src/math.js": math.replace("a + b", "b + a") }, ran: [A, B] });
+  assert.deepEqual(
+    events.filter(({ path }) => path).map(({ kind, path }) => `${kind} ${path}`),
+    [`file-start ${B}`, `file-end ${B}`, `file-start ${A}`, `file-end ${A}`],
+  );
 });
 
 test("a save cancels only the work that it outdates", async (t) => {
