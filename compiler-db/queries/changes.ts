@@ -8,8 +8,8 @@ import { type ModulePart, part, setup } from "./footprint.ts";
 import { contentState, stateOfCaller, stateOnDisk } from "./observation.ts";
 import { callerReason, diskReason, type Reason } from "./reasons.ts";
 
-/** What the disk alone says of a part: its changes, or that the answer depends on who asks. */
-export type DiskAnswer = readonly Reason[] | "caller" | "edited";
+/** What the disk alone says of a part: its changes, or that the answer depends on who asks. With `types`, any module may compile differently. */
+export type DiskAnswer = readonly Reason[] | "caller" | "edited" | "types";
 
 /** An upgraded package can change thousands of files, and a few say as much. */
 const MAX_REASONS = 20;
@@ -30,7 +30,9 @@ export const diskChanges = defineQuery<Digest, DiskAnswer>({
     const reasons: Reason[] = [];
     for (const observation of found.observations) {
       const now = await stateOnDisk(context, observation.subject);
-      if (now !== observation.state && reasons.push(diskReason(observation, now)) === MAX_REASONS) break;
+      if (now === observation.state) continue;
+      if (found.kind === "types") return "types";
+      if (reasons.push(diskReason(observation, now)) === MAX_REASONS) break;
     }
     return reasons;
   },
@@ -41,10 +43,14 @@ export const setupChanges = defineQuery<{ readonly part: Digest; readonly setup:
   name: "setup-changes",
   async compute(context, key) {
     const found = await context.get(part, key.part);
-    if (found === null || found.kind === "disk") return [LOST];
+    if (found === null || found.kind === "disk" || found.kind === "types") return [LOST];
     if (found.kind === "module") {
       const { path, loader } = found;
-      return moduleChanges(found, await describeCode(context, { path, loader, setup: key.setup }));
+      const now = await describeCode(context, { path, loader, setup: key.setup });
+      const changes = moduleChanges(found, now);
+      if (changes.length === 0 || (await context.get(diskChanges, key.part)) === "edited") return changes;
+      const cause = now.kind === "opaque" ? ` (${now.cause})` : "";
+      return [{ kind: "module", path, message: `the types that ${path} uses changed${cause}` }];
     }
     const caller = await context.get(setup, key.setup);
     const reasons: Reason[] = [];
@@ -55,11 +61,6 @@ export const setupChanges = defineQuery<{ readonly part: Digest; readonly setup:
     return reasons;
   },
 });
-
-export async function changesOf(context: Context, digest: Digest, setupDigest: Digest): Promise<readonly Reason[]> {
-  const answer = await context.get(diskChanges, digest);
-  return typeof answer === "string" ? context.get(setupChanges, { part: digest, setup: setupDigest }) : answer;
-}
 
 function moduleChanges({ path, whole, executed, texts }: ModulePart, now: Description): Reason[] {
   const changed = (why: string): Reason[] => [{ kind: "module", path, message: `${path} changed${why}` }];

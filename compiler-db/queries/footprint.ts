@@ -44,6 +44,8 @@ export interface ModulePart {
 /** A share of a footprint, addressed by its digest, so that the tests that have it in common check it once. */
 export type Part =
   | { readonly kind: "disk"; readonly observations: readonly Observation<DiskSubject>[] }
+  /** What a type checker used. It reaches the test only through the code that is made of the test's modules. */
+  | { readonly kind: "types"; readonly observations: readonly Observation<DiskSubject>[] }
   | { readonly kind: "caller"; readonly observations: readonly Observation<CallerSubject>[] }
   | ModulePart;
 

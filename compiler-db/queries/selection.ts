@@ -1,9 +1,9 @@
 // Sets each of a test file's verdicts against the present, and decides from that whether the file must run.
 
 import { type Context, type Digest, defineQuery } from "../engine/index.ts";
-import { diskChanges, setupChanges } from "./changes.ts";
+import { type DiskAnswer, diskChanges, setupChanges } from "./changes.ts";
 import type { RootPath } from "./disk.ts";
-import { setup, type Verdict, verdicts } from "./footprint.ts";
+import { part, setup, type Verdict, verdicts } from "./footprint.ts";
 import type { Reason } from "./reasons.ts";
 
 export interface SelectionKey {
@@ -81,7 +81,7 @@ export async function changesSince(
     return differing.toSorted().map((name) => ({ kind: "setup", message: `the ${name} changed` }));
 
   const changes: Reason[] = [];
-  const open: Record<"caller" | "edited", Digest[]> = { caller: [], edited: [] };
+  const open: Record<Extract<DiskAnswer, string>, Digest[]> = { caller: [], edited: [], types: [] };
   for (const digest of verdict.parts) {
     const answer = await context.get(diskChanges, digest);
     if (typeof answer === "string") open[answer].push(digest);
@@ -92,7 +92,21 @@ export async function changesSince(
     if (changes.length >= (thorough ? MAX_CHANGES : 1)) break;
     changes.push(...(await context.get(setupChanges, { part: digest, setup: key.setup })));
   }
+  // These cost a type check each, so they are looked at only while the verdict may still hold.
+  for (const digest of open.types.length > 0 && changes.length === 0 ? await compiled(context, verdict, key) : []) {
+    if (changes.push(...(await context.get(setupChanges, { part: digest, setup: key.setup }))) > 0) break;
+  }
   return changes.slice(0, MAX_CHANGES);
+}
+
+/** The modules that a loader made. The test file is first, as in a run, since it can declare types for the others. */
+async function compiled(context: Context, { parts }: Verdict, { test }: SelectionKey): Promise<Digest[]> {
+  const digests: Digest[] = [];
+  for (const digest of parts) {
+    const found = await context.get(part, digest);
+    if (found?.kind === "module" && found.loader !== null) digests[found.path === test ? "unshift" : "push"](digest);
+  }
+  return digests;
 }
 
 /** A verdict from the future, after the clock was set back, expires too. */

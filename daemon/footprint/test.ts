@@ -19,6 +19,7 @@ import { observeModules } from "./modules.ts";
 import { observeOutside } from "./outside.ts";
 import { observeResolutions } from "./resolutions.ts";
 import { Run } from "./run.ts";
+import { withoutTypes, withTypes } from "./types.ts";
 
 export interface TestRun {
   /** Several where they shared their processes. */
@@ -31,7 +32,7 @@ export interface TestRun {
 /** The workspace must have been refreshed since the run ended. */
 export async function observeTest(workspace: Workspace, context: Context, testRun: TestRun): Promise<Footprint> {
   const { tests, threads, config, setup } = testRun;
-  const run = new Run(workspace, context, threads);
+  const run = new Run(workspace, context, withoutTypes(threads));
   const { draft } = run;
   const declared = declaredForAll(config, tests);
   const main = threads.filter(({ role }) => role === "test");
@@ -70,7 +71,7 @@ export async function observeTest(workspace: Workspace, context: Context, testRu
   }
   run.checkExpected();
   checkStamps(run);
-  return draft.finish();
+  return withTypes(run, threads, draft.finish());
 }
 
 /** A runner keeps modules in memory. One whose reading no log tells of could be of any age. */

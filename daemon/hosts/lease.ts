@@ -7,7 +7,7 @@ import { toAbsolute } from "../../native/paths.ts";
 import { killGroup } from "../../native/process/kill.ts";
 import type { Outcome, Wishes } from "../../native/runners/runner.ts";
 import { readLogs, recordsOf, type Thread } from "../../native/trace/logs.ts";
-import type { Offer } from "../../native/trace/records.ts";
+import { type Offer, TYPES_TOPIC } from "../../native/trace/records.ts";
 import type { KnownSetup } from "../setups.ts";
 import type { Target } from "../target.ts";
 import type { Workspace } from "../workspace.ts";
@@ -139,7 +139,9 @@ export class Lease {
     const served = new Set(
       recordsOf(own, "served", "used").map((record) => (record.kind === "used" ? record.topic : record.path)),
     );
-    const host = session.view((topic) => served.has(topic)).map((thread) => ({ ...thread, timeMs: sinceMs }));
+    const host = session
+      .view((topic) => topic === TYPES_TOPIC || served.has(topic))
+      .map((thread) => ({ ...thread, timeMs: sinceMs }));
     const outcomes = reply.kind === "answer" && !timedOut ? reply.value : targets.map(() => ended);
     return { outcomes, threads: [...own, ...host], hostDied: reply.kind === "death" && !timedOut };
   }

@@ -1,5 +1,6 @@
 // Executes the external queries that a suite's host answers. What the host has read becomes their dependencies.
 
+import { stripVTControlCharacters } from "node:util";
 import { type Context, type Digest, digestOf } from "../../compiler-db/engine/index.ts";
 import type { CodeKey } from "../../compiler-db/queries/code.ts";
 import type { Description } from "../../compiler-db/queries/description.ts";
@@ -9,6 +10,7 @@ import { Failure } from "../../native/failure.ts";
 import { toAbsolute, toRootPath } from "../../native/paths.ts";
 import { recordsOf } from "../../native/trace/logs.ts";
 import { portable } from "../../native/trace/portable.ts";
+import { TYPES_TOPIC } from "../../native/trace/records.ts";
 import { withSourceLines } from "../../native/trace/source-lines.ts";
 import { readSource } from "../source.ts";
 import { inspect, isSameStamp } from "../stamp.ts";
@@ -28,14 +30,16 @@ export async function transform(
     session.asked.add(absolute);
     const question = { path: absolute, loader: loader ?? session.setup.launch.host.loader };
     const reply = await session.process.ask("transform", question, ANSWER_TIMEOUT_MS);
-    const stoodStill = await session.observe(context, (topic) => topic === absolute);
+    const stoodStill = await session.observe(context, (topic) => topic === absolute || topic === TYPES_TOPIC);
     const source = readSource(workspace, path);
     if (typeof source === "string") return { kind: "opaque", cause: source };
     if (!stoodStill || digestOf(source.content) !== digestOf(expected) || !isSameStamp(stamp, inspect(absolute)))
       return undefined;
     if (reply.kind !== "answer") {
       // No value in the database may hold the root's path.
-      const cause = (reply.cause.trim().split("\n")[0] ?? "").replaceAll(`${root}/`, "").slice(0, 200);
+      const cause = (stripVTControlCharacters(reply.cause).trim().split("\n")[0] ?? "")
+        .replaceAll(`${root}/`, "")
+        .slice(0, 200);
       return { kind: "opaque", cause: `its loader failed: ${cause}` };
     }
     const { text } = portable(reply.value, root);

@@ -11,6 +11,8 @@ export type Sorter = (path: string) => string | null | undefined;
 export interface Tracer {
   /** `disowns` is given the file of the code that asks, and says that it is not working for the runner just now. */
   sortWith(sorter: Sorter, disowns?: (caller: string) => boolean): void;
+  /** Gives a topic to uses by code that is not the runner's, in the files that match. Those that it leaves go to the sorter. */
+  claim(code: RegExp, topicOf: (path: string) => string | undefined): void;
   /** The runner is about to fetch a module's text. That counts as code if a worker then reports it as served. */
   load(path: string, topic: string): void;
   /** For a file that native code reads. Without a topic it counts for every test. */

@@ -13,6 +13,9 @@ export const SETTINGS_VARIABLE = "DEVER_TRACE";
 /** The name that the tracer is compiled under. Code that looks for its caller in a stack passes over such frames. */
 export const TRACER_SCRIPT = "node:dever/tracer";
 
+/** In a host, the topic of all that a type checker uses of the project. A test that has `used` it depends on it by bytes. */
+export const TYPES_TOPIC = "types";
+
 export const LOG_SUFFIX = ".trace";
 
 /**

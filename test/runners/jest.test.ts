@@ -1,5 +1,5 @@
 import { test } from "node:test";
-import { manifest } from "../commands/project.ts";
+import { config, manifest } from "../commands/project.ts";
 import { installationsOf } from "./installed.ts";
 
 const spec = (body, head = "") => `${head}\ntest("works", async () => { ${body} });\n`;
@@ -81,27 +81,59 @@ for (const { title, open, has } of installationsOf("jest")) {
     });
   });
 
-  test(`${title}: under ts-jest, types count`, { skip: !has("ts-jest") }, async (t) => {
-    const typed = (body) => `export {};\ndeclare const test: (name: string, body: () => void) => void;\n${body}\n`;
-    const both = ["a.test.ts", "b.test.ts"];
+  test(`${title}: under ts-jest, types count where they change the result`, { skip: !has("ts-jest") }, async (t) => {
+    const typed = (head, body) =>
+      `export {};\n${head}\ndeclare const test: (name: string, body: () => void) => void;\ntest("works", () => { ${body} });\n`;
+    const [CAUGHT, ENUM, NET, TAX] = ["caught", "enum", "net", "tax"].map((name) => `${name}.test.ts`);
     await open(t, {
       ...base,
       ...settings(`{ preset: "ts-jest" }`),
       "tsconfig.json": `{ "compilerOptions": { "strict": true, "esModuleInterop": true, "lib": ["es5"], "types": [] } }`,
       "price.ts": "export type Price = number;",
-      "a.test.ts": typed(`import type { Price } from "./price";\ntest("works", () => { const n: Price = 1; });`),
-      "b.test.ts": typed(`test("works", () => { const n: number = 1; });`),
+      "size.ts": "export const enum Size { Big = 1 }",
+      "sums.ts": `import type { Price } from "./price";\nexport const net = (): Price => 1;\nexport const tax = () => 2;`,
+      "total.ts": `import { tax } from "./sums";\nexport const never = (): number => tax();`,
+      [ENUM]: typed(`import { Size } from "./size";`, "if (Size.Big > 1) throw new Error();"),
+      [NET]: typed(`import { net } from "./sums";\nimport "./total";`, "const n: number = net();"),
+      [TAX]: typed(`import { tax } from "./sums";`, "tax();"),
     }).play({
       "each passes, and is then reused": [
-        { command, ran: both, failed: [] },
+        { command, ran: [ENUM, NET, TAX], failed: [] },
         { command, ran: [] },
       ],
-      "a type in the test file": { edit: { "b.test.ts": ["n: number", "n: string"] }, command, failed: ["b.test.ts"] },
-      "a file that is imported only for its types": {
-        edit: { "price.ts": ["number", "string"] },
+      "an edit to a function runs what executes it, and a new file nothing": {
+        edit: { "sums.ts": ["=> 2", "=> 3"], "new.ts": "export {};" },
         command,
-        failed: both,
+        ran: [TAX],
       },
+      "an inferred type breaks another module, and a constant is inlined": {
+        edit: { "sums.ts": ["=> 3", `=> "3"`], "size.ts": ["1", "2"] },
+        command,
+        failed: [ENUM, NET],
+        has: { files: { 1: { reason: { message: /^the types that total.ts uses changed .*TS2322/ } } } },
+      },
+      "a file that is imported only for its types": {
+        edit: { "sums.ts": [`"3"`, "3"], "size.ts": ["2", "1"], "price.ts": ["number", "string"] },
+        command,
+        failed: [NET, TAX],
+      },
+      "a test that expects a type error sees it go": [
+        {
+          edit: {
+            [CAUGHT]: typed(
+              "declare const require: (name: string) => void;",
+              `try { require("./sums"); } catch { return; }\nthrow new Error();`,
+            ),
+          },
+          command: `${command} ${CAUGHT}`,
+          failed: [],
+        },
+        { edit: { "price.ts": ["string", "number"] }, command, failed: [CAUGHT] },
+      ],
+      "a module that counts by its bytes is checked too": [
+        { edit: { [CAUGHT]: null, ...config({ precision: { "sums.ts": "bytes" } }) }, command, failed: [] },
+        { edit: { "price.ts": ["number", "string"] }, command: `${command} ${TAX}`, failed: [TAX] },
+      ],
     });
   });
 

@@ -3,6 +3,8 @@
 import { splitMap } from "../inline-map.ts";
 import type { TransformOptions } from "./api.ts";
 
+export const CODE: RegExp = /\.[cm]?[jt]sx?$/;
+
 /** All that decides how a file is transformed, besides its text. */
 export interface Loader {
   /** The index of its configuration. */

@@ -74,6 +74,9 @@ async function load(): Promise<Loaded> {
     const topic = search.sort(path);
     return topic === undefined ? transforms.sort(path) : topic;
   });
+  // A global hook is compiled only when some test runs, so a type error in it would go unseen.
+  const hooks = [read.globalConfig, ...read.configs].some((each) => each.globalSetup || each.globalTeardown);
+  if (!hooks) transforms.followTypes();
   const globalConfig = Object.freeze({ ...read.globalConfig, collectCoverage: false });
   return {
     argv,

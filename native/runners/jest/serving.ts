@@ -2,9 +2,10 @@
 
 import { readFileSync } from "node:fs";
 import type { Tracer } from "../../trace/api.ts";
+import { TYPES_TOPIC } from "../../trace/records.ts";
 import type { ScriptTransformer, Transformed, TransformOptions } from "./api.ts";
 import { callHost, type Job } from "./channel.ts";
-import { describedText, loaderText, supportOf } from "./code.ts";
+import { CODE, describedText, loaderText, supportOf } from "./code.ts";
 import { installed } from "./installed.ts";
 
 /** Of the wrapper in which Jest 29 runs CommonJS. Jest 30 has V8 wrap it, which moves no offset. */
@@ -31,21 +32,31 @@ export async function serveModules(tracer: Tracer, { test, project, config }: Jo
     readThrough(tracer, this._cacheFS);
   };
   prototype.canTransformSync = (): boolean => true;
-  prototype.transformSource = (path, text, options): Transformed => ({
-    ...callHost("transform", { path, text, support: supportOf(options) }),
-    originalCode: text,
-  });
+  const followed = new Set<string>();
+  prototype.transformSource = (path, text, options): Transformed => {
+    let willBeServed = false;
+    try {
+      const found = callHost("transform", { path, text, support: supportOf(options) });
+      willBeServed = followed.has(path);
+      return { ...found, originalCode: text };
+    } finally {
+      // Such as a custom environment, or a module with a type error. There is no code to compare after types change.
+      if (!willBeServed && CODE.test(path)) tracer.use(TYPES_TOPIC);
+    }
+  };
   prototype.transformSourceAsync = async (...args): Promise<Transformed> => prototype.transformSource(...args);
 
   const reported = new WeakSet<Transformed>();
+  const expect = (path: string, source: string | undefined): void => {
+    if (!path.includes("/node_modules/") && !path.endsWith(".json") && source !== undefined) followed.add(path);
+  };
   const serve = (
     path: string,
     options: TransformOptions,
     source: string | undefined,
     found: Transformed,
   ): Transformed => {
-    if (path.includes("/node_modules/") || path.endsWith(".json") || source === undefined || reported.has(found))
-      return found;
+    if (!followed.has(path) || source === undefined || reported.has(found)) return found;
     reported.add(found);
     const isTest = path === test;
     const headLength = options.supportsStaticESM ? 0 : wrapperLength;
@@ -60,10 +71,12 @@ export async function serveModules(tracer: Tracer, { test, project, config }: Jo
   // Both look at the file's time, for a cache that lives no longer than this process.
   const { transform, transformAsync } = prototype;
   prototype.transform = function (path, options, source): Transformed {
+    expect(path, source);
     const found = tracer.unobserved(() => transform.call(this, path, options, source));
     return serve(path, options, source, found);
   };
   prototype.transformAsync = async function (path, options, source): Promise<Transformed> {
+    expect(path, source);
     const found = await tracer.unobserved(() => transformAsync.call(this, path, options, source));
     return serve(path, options, source, found);
   };

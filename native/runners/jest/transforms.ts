@@ -1,13 +1,15 @@
 // Runs the project's transformers in the host. They remember what they read, so all of that counts for every test.
 
 import type { Tracer } from "../../trace/api.ts";
+import { TYPES_TOPIC } from "../../trace/records.ts";
 import type { ProjectConfig, ScriptTransformer, Transformed } from "./api.ts";
 import type { Source } from "./channel.ts";
+import { CODE } from "./code.ts";
 import { installed } from "./installed.ts";
 
 const BABEL_CONFIG = /\/(package\.json|babel\.config\.\w+|\.babelrc(\.\w+)?|\.babelignore)$/;
 const DECLARATIONS = /\.d\.[cm]?ts$/;
-const CODE = /\.[cm]?[jt]sx?$/;
+const CHECKER = /\/node_modules\/(typescript|ts-jest)\/(?!.*node_modules\/)/;
 
 export class Transforms {
   readonly #tracer: Tracer;
@@ -17,9 +19,20 @@ export class Transforms {
   #turn: Promise<unknown> = Promise.resolve();
   #current: string | undefined;
   #checksTypes = false;
+  #followsTypes = false;
 
   constructor(tracer: Tracer) {
     this.#tracer = tracer;
+  }
+
+  /** From now on, a change to what TypeScript has used of the project makes a test's modules be compiled again and compared. */
+  followTypes(): void {
+    this.#followsTypes = true;
+    this.#tracer.claim(CHECKER, (path) => {
+      if (this.#current === undefined) return undefined;
+      this.#noteChecked(path);
+      return this.#topicOf(path);
+    });
   }
 
   transformerOf(config: ProjectConfig): Promise<ScriptTransformer> {
@@ -51,7 +64,7 @@ export class Transforms {
     } finally {
       this.#current = undefined;
       // A checker keeps the text that it was handed, and other files' types rest on it.
-      if (this.#checksTypes && !isTest) this.#tracer.read(path);
+      if (this.#checksTypes && !isTest) this.#tracer.read(path, this.#topicOf(path));
     }
   }
 
@@ -60,16 +73,23 @@ export class Transforms {
   }
 
   sort(path: string): null | undefined {
-    if (this.#current !== undefined && path !== this.#current) {
-      this.#checksTypes ||= DECLARATIONS.test(path);
-      // A checker only probes for a test file that it has been handed before.
-      if (this.#checksTypes && CODE.test(path)) this.#tracer.read(path);
-    }
+    this.#noteChecked(path);
     // Jest takes the real path of a file whose resolution the worker has observed.
     if (path === this.#current && !BABEL_CONFIG.test(path)) return null;
     if (!BABEL_CONFIG.test(path)) return undefined;
     // Babel looks at their times only to know when to read them again.
     this.#tracer.read(path);
     return null;
+  }
+
+  #noteChecked(path: string): void {
+    if (this.#current === undefined || path === this.#current) return;
+    this.#checksTypes ||= DECLARATIONS.test(path);
+    // A checker only probes for a test file that it has been handed before.
+    if (this.#checksTypes && CODE.test(path)) this.#tracer.read(path, this.#topicOf(path));
+  }
+
+  #topicOf(path: string): string | undefined {
+    return this.#followsTypes && !path.includes("/node_modules/") ? TYPES_TOPIC : undefined;
   }
 }

@@ -9,7 +9,7 @@ import { keepCode, stopCoverage, traceFunctionText } from "./coverage.ts";
 import { observeLoad, observeRead } from "./disk.ts";
 import { flushLog, isNew, placeLog, record, recordOnce, untracked } from "./log.ts";
 import { join, monotonicMs, stringify, variables } from "./originals.ts";
-import { IGNORED, renew, setRunnersCode, sortWith, withTopic } from "./topics.ts";
+import { claim, IGNORED, renew, setRunnersCode, sortWith, withTopic } from "./topics.ts";
 import { observed } from "./variables.ts";
 
 export function serveRunner(settings: TraceSettings, tracing: RunnerTracing, finish: () => void): void {
@@ -18,6 +18,7 @@ export function serveRunner(settings: TraceSettings, tracing: RunnerTracing, fin
   const hostFolder = settings.folder;
   const tracer: Tracer = {
     sortWith,
+    claim,
     load: observeLoad,
     read: (path, topic) => withTopic(topic, () => observeRead(path)),
     resolved(question) {

@@ -1,4 +1,4 @@
-// Lets a runner say what its own uses of the disk are for. Anyone else's always count in full.
+// Lets a runner say what its own uses of the disk are for. Anyone else's count in full, unless it claims them.
 
 import type { Sorter } from "../api.ts";
 import { outsideCaller } from "./patch.ts";
@@ -9,6 +9,7 @@ const rounds = new Map<string, number>();
 let ownCode: RegExp | undefined;
 let sorter: Sorter | undefined;
 let disowns: ((caller: string) => boolean) | undefined;
+let claimed: { readonly code: RegExp; readonly sort: (path: string) => string | undefined } | undefined;
 let forced: { readonly topic: string | undefined } | undefined;
 
 export function setRunnersCode(pattern: string): void {
@@ -24,8 +25,14 @@ export function sortWith(given: Sorter, givenDisowns?: (caller: string) => boole
   sorter = given;
 }
 
+export function claim(code: RegExp, sort: (path: string) => string | undefined): void {
+  claimed = { code, sort };
+}
+
 export function topicOf(path: string): string | undefined {
   if (forced) return forced.topic;
+  const taken = claimed?.code.test(outsideCaller()) ? claimed.sort(path) : undefined;
+  if (taken !== undefined) return taken;
   const topic = sorter?.(path);
   if (topic === undefined) return undefined;
   const caller = outsideCaller();
