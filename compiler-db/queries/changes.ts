@@ -1,6 +1,6 @@
 // Checks one part of a footprint against the present. Whatever finds a difference also gives the reason.
 
-import { type Context, type Digest, defineQuery } from "../engine/index.ts";
+import { type Digest, defineQuery } from "../engine/index.ts";
 import { describeCode } from "./code.ts";
 import type { Description } from "./description.ts";
 import { content } from "./disk.ts";

@@ -38,6 +38,7 @@ const SHAPES: { readonly [Kind in TraceRecord["kind"]]: Readonly<Record<Fields<K
     importer: maybe(text),
     extensions: maybe(listOf(text)),
     searchPaths: maybe(listOf(path)),
+    fields: maybe(listOf(text)),
     result: maybe(text),
     atMs: number,
     topic: maybe(text),

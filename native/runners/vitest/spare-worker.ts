@@ -20,7 +20,9 @@ export function startWorkersAhead(): void {
   const prepare = (key: string, call: ForkCall): void => {
     if (spare) return;
     const child = fork(...call);
-    const drop = (): void => void (spare?.child === child && (spare = undefined));
+    const drop = (): void => {
+      if (spare?.child === child) spare = undefined;
+    };
     spare = { key, child: child.once("exit", drop).once("error", drop) };
   };
 
