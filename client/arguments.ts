@@ -96,20 +96,23 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
   const [first] = operands;
   switch (name) {
     case "test": {
-      const given = values.get("reporter") ?? (json ? "json" : "human");
-      const reporter = choice("reporter", given, ["human", "json", "junit", "github"]);
-      if (json && reporter !== "json") refuse(`\`--json\` cannot be used with \`--reporter ${reporter}\`.`);
+      const reporter = reporterOf(words, json, ["human", "json", "junit", "github"]);
       const filters = { affected: values.has("affected"), namePattern: patternOf(words), bail: values.has("bail") };
-      const wishes = { update: values.has("update"), coverage: values.has("coverage") };
+      const wishes = { update: values.has("update"), coverage: values.has("coverage"), build: values.has("build") };
       const allCases = reporter === "json" || reporter === "junit";
       return { name, ...runOptionsOf(words), ...filters, ...wishes, allCases };
     }
     case "watch":
     case "ui": {
       const switches = { bail: values.has("bail"), poll: values.has("poll"), allCases: json };
+      const types = { check: values.has("check"), build: values.has("build") };
       const page = name === "ui" && { page: { port: count(words, "port", 0, 65_535) ?? 0 }, allCases: true };
-      return { name: "watch", ...runOptionsOf(words), namePattern: patternOf(words), ...switches, ...page };
+      return { name: "watch", ...runOptionsOf(words), namePattern: patternOf(words), ...switches, ...types, ...page };
     }
+    case "check":
+    case "build":
+      reporterOf(words, json, ["human", "json", "github"]);
+      return { name, paths: operands };
     case "affected":
       return { name, ...scopeOf(words) };
     case "why":
@@ -132,6 +135,11 @@ function commandOf(name: Exclude<CommandName, "daemon" | "cache">, words: Words,
     case "query":
       return { name, query: first ?? refuse("`query` needs the NAME of a query."), arguments: operands.slice(1) };
   }
+}
+
+function reporterOf({ values }: Words, json: boolean, known: readonly Reporter[]): Reporter {
+  const reporter = choice("reporter", values.get("reporter") ?? (json ? "json" : "human"), known);
+  return json && reporter !== "json" ? refuse(`\`--json\` cannot be used with \`--reporter ${reporter}\`.`) : reporter;
 }
 
 function scopeOf(words: Words): Scope {

@@ -12,6 +12,8 @@ export const flags = {
   bail: { help: "Stop at the first file that fails" },
   update: { help: "Write the runner's snapshots anew. No verdict is kept" },
   coverage: { help: "Run every file with the runner's own coverage. No verdict is kept" },
+  build: { help: "Build first, for tests that import the outputs" },
+  check: { help: "Keep the type errors current too. Tests do not wait for them" },
   jobs: { value: "N", help: "How many files run at once" },
   timeout: { value: "MS", help: "The time limit for each test file" },
   script: { value: "NAME", help: "The package.json script that defines the suite (default: test)" },
@@ -47,6 +49,8 @@ export type CommandName =
   | "test"
   | "watch"
   | "ui"
+  | "check"
+  | "build"
   | "affected"
   | "why"
   | "audit"
@@ -60,20 +64,42 @@ export const commands: Readonly<Record<CommandName, CommandSyntax>> = {
   test: {
     operands: "[PATH…]",
     help: "Run every test file, or those given, and record verdicts",
-    flags: ["affected", "name", "bail", "update", "coverage", "jobs", "timeout", "script", "no-steps", "reporter"],
+    flags: [
+      "affected",
+      "name",
+      "bail",
+      "update",
+      "coverage",
+      "build",
+      "jobs",
+      "timeout",
+      "script",
+      "no-steps",
+      "reporter",
+    ],
     hasRunner: true,
   },
   watch: {
     operands: "[PATH…]",
     help: "Run what is affected after each change",
-    flags: ["name", "bail", "jobs", "timeout", "script", "no-steps", "poll"],
+    flags: ["name", "bail", "jobs", "timeout", "script", "no-steps", "check", "build", "poll"],
     hasRunner: true,
   },
   ui: {
     operands: "[PATH…]",
     help: "Watch, and serve a page with the results and the source that each test uses",
-    flags: ["port", "name", "bail", "jobs", "timeout", "script", "no-steps", "poll"],
+    flags: ["port", "name", "bail", "jobs", "timeout", "script", "no-steps", "check", "build", "poll"],
     hasRunner: true,
+  },
+  check: {
+    operands: "[TSCONFIG…]",
+    help: "Report what a clean `tsc --noEmit` would",
+    flags: ["reporter"],
+  },
+  build: {
+    operands: "[TSCONFIG…]",
+    help: "Write what a clean `tsc` would, and remove what has no source",
+    flags: ["reporter"],
   },
   affected: {
     operands: "[PATH…]",

@@ -1,5 +1,6 @@
 // Reads `dever.config.json` into plain data with every default filled in.
 
+import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
 import { findNodeAtLocation, getNodeValue, parseTree, printParseErrorCode } from "jsonc-parser";
 import type { Node, ParseError } from "jsonc-parser";
@@ -47,6 +48,7 @@ export interface Config extends Suite {
   readonly env: { readonly ignore: string[] };
   readonly locks: Record<string, string[]>;
   readonly precision: Precision | Record<string, Precision>;
+  readonly tsconfig: Record<"check" | "build", string[]>;
   readonly expiryDays: number;
   readonly timeoutMs: number;
   readonly storeLimitMb: number;
@@ -73,6 +75,7 @@ export function parseConfig(text: string | undefined): Config {
     env: { ignore: written.env?.ignore ?? [] },
     locks: Object.fromEntries(Object.entries(written.locks ?? {}).map(([lock, tests]) => [lock, globList(tests)])),
     precision: normalisePrecision(written.precision ?? "function"),
+    tsconfig: { check: pathList(written.tsconfig?.check), build: pathList(written.tsconfig?.build) },
     expiryDays: written.expiryDays ?? 7,
     timeoutMs: written.timeoutMs ?? 600_000,
     storeLimitMb: written.storeLimitMb ?? 1024,
@@ -143,6 +146,12 @@ const envSchema = z.strictObject({
   ignore: names.describe("Left out when a test copies or lists the whole environment. `*` is allowed.").optional(),
 });
 
+const configs = z.union([word, z.array(word)], "must be a path or a list of paths");
+const tsconfigSchema = z.strictObject({
+  check: configs.describe("What `check` starts from.").optional(),
+  build: configs.describe("What `build` starts from.").optional(),
+});
+
 const schema = z
   .strictObject({
     $schema: z.string().describe("Where editors find this schema."),
@@ -158,6 +167,9 @@ const schema = z
     precision: z
       .union([precisionWord, z.record(glob, precisionWord)], `must be ${choices(PRECISIONS)}, or map globs to those`)
       .describe('How finely code is observed: one word, or one for each glob (last match wins). Default: "function".'),
+    tsconfig: tsconfigSchema.describe(
+      "TypeScript configurations or their folders, in place of the ones that Dever finds.",
+    ),
     expiryDays: z.number().positive().describe("Days for which a verdict is reused. Default: 7."),
     timeoutMs: z.int().positive().max(MAX_TIMER_MS).describe("Time limit for one test file. Default: 600000."),
     storeLimitMb: z.int().positive().describe("Size limit of the store. Default: 1024."),
@@ -171,6 +183,7 @@ const KNOWN_KEYS: Record<string, object> = {
   suites: suiteSchema.shape,
   inputs: inputsSchema.shape,
   env: envSchema.shape,
+  tsconfig: tsconfigSchema.shape,
 };
 
 type Written = z.infer<typeof schema>;
@@ -309,6 +322,10 @@ function normalisePrecision(precision: Config["precision"]): Config["precision"]
 
 function globList(written: string | string[] | undefined): string[] {
   return [written ?? []].flat().map(normaliseGlob);
+}
+
+function pathList(written: string | string[] | undefined): string[] {
+  return [written ?? []].flat().map((path) => posix.join(path.replaceAll("\\", "/"), ".").replace(/\/$/, ""));
 }
 
 function normaliseGlob(pattern: string): string {

@@ -82,7 +82,7 @@ export class Housekeeping {
 
   async #shed(): Promise<void> {
     // A host's footprint is made of parts that no verdict holds.
-    await this.#workspace.hosts.stop();
+    await Promise.all([this.#workspace.hosts.stop(), this.#workspace.compilers.stop()]);
     this.#workspace.forget();
     this.#store.clearMemos();
   }

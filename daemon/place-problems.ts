@@ -1,9 +1,10 @@
 // Finds from the static import graph the place of a failure to load, for which Node often prints none.
 
 import { dirname, resolve } from "node:path";
+import type { Diagnostic } from "../compiler-db/queries/diagnostic.ts";
 import type { RootPath } from "../compiler-db/queries/disk.ts";
 import { graph } from "../compiler-db/queries/graph.ts";
-import { imports, parse, type SyntaxDiagnostic } from "../compiler-db/queries/imports.ts";
+import { imports, parse } from "../compiler-db/queries/imports.ts";
 import { placeOfLiteral, projectPath } from "../native/runners/place.ts";
 import type { Problem } from "../native/runners/runner.ts";
 import type { Request } from "./suite.ts";
@@ -50,8 +51,8 @@ async function placeOfSyntax(request: Request, test: RootPath, problem: Problem)
   workspace.refresh();
   const { files } = await workspace.database.get(graph, test, { signal });
   for (const file of new Set([test, ...files])) {
-    const [found] = (await workspace.database.diagnostics(parse, file, { signal })) as SyntaxDiagnostic[];
-    if (found) return { path: found.path, line: found.line, column: found.column };
+    const [found] = (await workspace.database.diagnostics(parse, file, { signal })) as Diagnostic[];
+    if (found?.span) return { path: file, line: found.span.line, column: found.span.column };
   }
   return undefined;
 }

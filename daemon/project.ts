@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import type { Store } from "../compiler-db/engine/index.ts";
 import { affected } from "./commands/affected.ts";
 import { audit } from "./commands/audit.ts";
+import { compileProjects } from "./commands/compile.ts";
 import { doctor } from "./commands/doctor.ts";
 import { query } from "./commands/query.ts";
 import { selftest } from "./commands/selftest.ts";
@@ -25,6 +26,7 @@ export interface ProjectOptions {
   readonly root: string;
   readonly store: Store;
   readonly scratchFolder: string;
+  readonly ledgerFile: string;
   readonly log: Logger;
 }
 
@@ -32,6 +34,8 @@ type Emit = (progress: Progress) => void;
 type Report = Reports[keyof Reports];
 
 const WHOLE_SUITE: Scope = { paths: [], runnerArguments: [] };
+/** A build is one, since a running test may be reading its outputs. */
+const RUNS: ReadonlySet<ProjectCommand["name"]> = new Set(["test", "audit", "build", "cache-clear"]);
 
 export class Project {
   readonly #workspace: Workspace;
@@ -53,8 +57,8 @@ export class Project {
 
   handle(command: ProjectCommand, caller: Caller, emit: Emit, signal: AbortSignal, line: Line): Promise<Report> {
     if (command.name === "watch") return this.#watch(command, caller, emit, signal, line);
-    const isRun = command.name === "test" || command.name === "audit" || command.name === "cache-clear";
-    const request = this.#requestFor("paths" in command ? command : WHOLE_SUITE, caller, signal, {});
+    const isRun = RUNS.has(command.name);
+    const request = this.#requestFor("runnerArguments" in command ? command : WHOLE_SUITE, caller, signal, {});
     return this.#atWork(command.name, isRun ? emit : undefined, signal, () => this.#perform(command, request, emit));
   }
 
@@ -123,6 +127,9 @@ export class Project {
         return this.#housekeeping.clear();
       case "test":
         return test(request, command, emit);
+      case "check":
+      case "build":
+        return compileProjects(request, command);
       case "affected":
         return affected(request);
       case "why":

@@ -27,6 +27,7 @@ export interface ProjectOptions {
   readonly root: string;
   readonly store: Store;
   readonly scratchFolder: string;
+  readonly ledgerFile: string;
   readonly log: Logger;
 }
 
@@ -61,7 +62,13 @@ async function serve(launch: Launch, socket: string, log: DaemonLog, createProje
   requireSpace(stateFolder);
   writeProjectRecord(stateFolder, { version: 1, root });
   const { store, close: closeStore } = await openStore(launch, identity, log.logger);
-  const project = createProject({ root, store, scratchFolder: createScratchFolder(stateFolder), log: log.logger });
+  const project = createProject({
+    root,
+    store,
+    scratchFolder: createScratchFolder(stateFolder),
+    ledgerFile: stateFiles(stateFolder).outputs,
+    log: log.logger,
+  });
   const lifecycle = new Lifecycle(log.logger, async (health) => {
     try {
       await project.close();

@@ -4,7 +4,7 @@ import { readFileSync, statSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { type Binding, type Context, digestBytes, execute, type Execution, read } from "../compiler-db/engine/index.ts";
 import { content, type RootPath } from "../compiler-db/queries/disk.ts";
-import { parse, type Parsed, type SyntaxDiagnostic } from "../compiler-db/queries/imports.ts";
+import { parse, type Parsed } from "../compiler-db/queries/imports.ts";
 import { gatherCandidates, resolve, sourceExtensions } from "../compiler-db/queries/resolve.ts";
 import type { Resolution, ResolveKey } from "../compiler-db/queries/resolve.ts";
 import type { Parser } from "../native/oxc/parser.ts";
@@ -41,7 +41,7 @@ async function parseFile(
   if (bytes === "large") return { value: { imports: [], unbounded: "it is larger than 5 MB" } };
 
   const { imports, unbounded, errors } = await parser.scan(path, bytes.toString());
-  for (const error of errors) context.report({ path, ...error } satisfies SyntaxDiagnostic);
+  for (const error of errors) context.report(error);
   return { value: { imports, unbounded }, reads: [read(content, path, { ...known, digest: digestBytes(bytes) })] };
 }
 

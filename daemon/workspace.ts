@@ -21,6 +21,8 @@ import { Setups } from "./setups.ts";
 import { readSource } from "./source.ts";
 import { staticBindings } from "./static-bindings.ts";
 import { Times } from "./times.ts";
+import { Compilers } from "./types/compilers.ts";
+import { Ledger } from "./types/ledger.ts";
 import { VerdictStore } from "./verdict-store.ts";
 
 export interface WorkspaceOptions {
@@ -28,6 +30,8 @@ export interface WorkspaceOptions {
   readonly root: string;
   readonly store: Store;
   readonly scratchFolder: string;
+  /** For the list of what `build` has written. The default lasts only as long as the scratch folder. */
+  readonly ledgerFile?: string;
   /** Queries beyond the registry's, for the self-tests to find fault with. */
   readonly extra?: { readonly definitions: readonly AnyDefinition[]; readonly bindings?: readonly Binding[] };
 }
@@ -38,6 +42,8 @@ export class Workspace {
   readonly disk: Disk;
   readonly verdicts: VerdictStore;
   readonly setups: Setups;
+  readonly compilers: Compilers;
+  readonly ledger: Ledger;
   readonly reaper: Reaper = new Reaper();
   readonly spares: Spares = new Spares();
   readonly hosts: Hosts = new Hosts(this);
@@ -49,7 +55,7 @@ export class Workspace {
   readonly #times: Times;
   readonly #parsers = new Map<string, Parser>();
 
-  constructor({ root, store, scratchFolder, extra }: WorkspaceOptions) {
+  constructor({ root, store, scratchFolder, ledgerFile, extra }: WorkspaceOptions) {
     this.root = root;
     this.#scratchFolder = scratchFolder;
     this.codeFolder = join(scratchFolder, "code");
@@ -57,6 +63,8 @@ export class Workspace {
     this.verdicts = new VerdictStore(store);
     this.setups = new Setups(root);
     this.#times = new Times(root);
+    this.compilers = new Compilers(this, this.#parserAt(process.execPath));
+    this.ledger = new Ledger(ledgerFile ?? join(scratchFolder, "outputs.json"));
     this.database = new Database({
       definitions: [...definitions, ...(extra?.definitions ?? [])],
       store,
@@ -65,6 +73,8 @@ export class Workspace {
         ...this.verdicts.bindings,
         this.setups.binding,
         this.#times.binding,
+        this.ledger.binding,
+        ...this.compilers.bindings,
         ...staticBindings({ root, parser: this.#parserAt(process.execPath) }),
         execute(plainCode, async ({ path, nodeVersion }, context) => {
           await context.get(content, path);
@@ -119,6 +129,7 @@ export class Workspace {
     const parsers = [...this.#parsers.values()];
     await Promise.all([
       this.hosts.stop(),
+      this.compilers.stop(),
       this.spares.close(),
       this.reaper.stop(),
       ...parsers.map((parser) => parser.stop()),

@@ -20,10 +20,12 @@ const browser: BuildOptions = { ...compact, platform: "browser", target: ["chrom
 
 const bundles: Readonly<Record<string, readonly [source: string, options: BuildOptions]>> = {
   "compiler-db.js": ["compiler-db/engine/index.ts", installed],
+  "test.js": ["native/library/index.ts", installed],
   "daemon.js": ["daemon/main.ts", installed],
   "store-check.js": ["daemon/store-check.ts", installed],
   "selftest.js": ["daemon/selftest/main.ts", installed],
   "parser-host.js": ["native/oxc/host.ts", installed],
+  "typescript-host.js": ["native/typescript/host.ts", installed],
   "typescript-loader.js": ["native/oxc/typescript-loader.ts", installed],
   "transform-host.js": ["native/trace/transform-host.ts", installed],
   "transform-hooks.js": ["native/trace/transform-hooks.ts", installed],
@@ -129,7 +131,7 @@ function screenApart(): Plugin {
 }
 
 async function writeDeclarations(): Promise<void> {
-  await $({ cwd: root, preferLocal: true })`tsc --project tsconfig.declarations.json`;
+  await $({ cwd: root })`${process.execPath} node_modules/typescript/bin/tsc --project tsconfig.declarations.json`;
 }
 
 async function writeSchema(): Promise<void> {

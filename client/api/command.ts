@@ -14,6 +14,8 @@ export function commandOf(name: CommandName, operands: readonly string[], option
     bail,
     update,
     coverage,
+    build: options.build,
+    check: options.check,
     jobs,
     script,
     poll,

@@ -1,5 +1,6 @@
 // The typed client, `import … from "dever-client"`. It never prints, and never ends the process.
 
+export type { CompileReport, Diagnostic, Span } from "../../daemon/protocol/diagnostics.ts";
 export type { DoctorFindings, DoctorReport, DoctorStage, DoctorSuite } from "../../daemon/protocol/doctor.ts";
 export type {
   AffectedReport,
@@ -16,6 +17,7 @@ export type {
   SelftestReport,
   StepResult,
   TestReport,
+  TypesEvent,
   WhyReport,
   WhyTest,
 } from "../../daemon/protocol/reports.ts";

@@ -51,10 +51,17 @@ export interface TestOptions extends RunOptions {
   readonly bail?: boolean;
   readonly update?: boolean;
   readonly coverage?: boolean;
+  readonly build?: boolean;
 }
 
 export interface WatchOptions extends Omit<TestOptions, "affected" | "update" | "coverage" | "onEvent"> {
   readonly poll?: boolean;
+  readonly check?: boolean;
+}
+
+export interface CompileOptions extends CallOptions {
+  /** Configurations, or their folders. */
+  readonly paths?: readonly string[];
 }
 
 export interface UiOptions extends WatchOptions {

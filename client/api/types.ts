@@ -1,5 +1,6 @@
 // What a project and a watch can do. Nothing here names a type of Node, so a consumer needs no `@types/node`.
 
+import type { CompileReport } from "../../daemon/protocol/diagnostics.ts";
 import type { DoctorReport } from "../../daemon/protocol/doctor.ts";
 import type * as Report from "../../daemon/protocol/reports.ts";
 import type { DaemonStatus, LogEntry } from "../../daemon/protocol/status.ts";
@@ -10,6 +11,8 @@ export interface Project {
   /** A real path. The paths in reports are relative to it. */
   readonly root: string;
   test(options?: Options.TestOptions): Promise<Report.TestReport>;
+  check(options?: Options.CompileOptions): Promise<CompileReport>;
+  build(options?: Options.CompileOptions): Promise<CompileReport>;
   affected(options?: Options.AffectedOptions): Promise<Report.AffectedReport>;
   /** `target` is `PATH` or `PATH:LINE`. */
   why(target: string, options?: Options.WhyOptions): Promise<Report.WhyReport>;

@@ -1,11 +1,12 @@
 // What is wrong: an error of the round, failed steps, and each failed file's problems and output.
 
 import type { JSX } from "preact";
-import type { Frame, PageFile, PageState } from "../../daemon/protocol/page.ts";
-import type { Place } from "../../daemon/protocol/reports.ts";
+import type { PageFile, PageState } from "../../daemon/protocol/page.ts";
 import { markDiff } from "../reporters/diff.ts";
 import { furtherFrames } from "../reporters/stack.ts";
 import { inline, multiline, titleOf } from "../reporters/text.ts";
+import { Diagnostics } from "./diagnostics.tsx";
+import { CodeFrame } from "./frame.tsx";
 
 /** Beyond these, failures start folded, so that the rest of the page stays within reach. */
 const unfoldedLimit: number = 3;
@@ -28,6 +29,7 @@ export function Failures({ state }: { readonly state: PageState }): JSX.Element 
       {failed.map((file, at) => (
         <Failure key={titleOf(file)} file={file} isOpen={at < unfoldedLimit} />
       ))}
+      <Diagnostics state={state} />
       {notices.map((notice) => (
         <p class="notice">{multiline(notice)}</p>
       ))}
@@ -65,21 +67,5 @@ function Failure({ file, isOpen }: { readonly file: PageFile; readonly isOpen: b
           ),
       )}
     </details>
-  );
-}
-
-function CodeFrame({ place, frame }: { readonly place: Place; readonly frame: Frame | undefined }): JSX.Element {
-  const { path, line, column } = place;
-  return (
-    <figure class="frame">
-      <figcaption>{inline([path, line, ...(column === undefined ? [] : [column])].join(":"))}</figcaption>
-      <pre>
-        {frame?.lines.map((text, at) => (
-          <span class={frame.firstLine + at === line ? "line here" : "line"} data-line={frame.firstLine + at}>
-            {`${multiline(text)}\n`}
-          </span>
-        ))}
-      </pre>
-    </figure>
   );
 }

@@ -88,12 +88,15 @@ export function Figures({
 function standingOf(status: Status, state: PageState | undefined): readonly [Tone, string] {
   if (status === "connecting") return ["off", "Connecting"];
   if (status !== "open" || !state) return ["off", status === "ended" ? "Ended" : "Disconnected"];
-  const { phase, ok, files, round } = state;
+  const { phase, ok, files, round, types, typeErrors } = state;
   if (phase.kind === "starting") return ["running", "Starting"];
   if (phase.kind === "error") return ["failed", "Could not run"];
   if (phase.kind === "running")
     return ["running", phase.planned > 0 ? `Running: ${phase.ended} of ${phase.planned}` : "Running"];
   const failed = files.filter((file) => file.status === "failed").length;
+  if (failed === 0 && types?.kind === "checking") return ["running", "Checking types"];
+  if (failed === 0 && types?.kind === "error") return ["failed", "Could not check types"];
+  if (failed === 0 && typeErrors > 0) return ["failed", counted(typeErrors, "type error")];
   if (ok) return ["passed", round && filtersOf(round).length > 0 ? "Passed, with a filter" : "Passed"];
   return ["failed", failed > 0 ? `${failed} failed` : "A step failed"];
 }

@@ -1,14 +1,11 @@
 // The labelled blocks of failed test files: each problem with its code frame, then the captured output.
 
-import { codeFrameColumns } from "@babel/code-frame";
 import type { FileResult, Place, Problem } from "../../daemon/protocol/reports.ts";
 import { markDiff } from "./diff.ts";
+import { frameLines } from "./frame.ts";
 import { stackFrames } from "./stack.ts";
 import type { Style } from "./style.ts";
 import { inline, multiline, titleOf } from "./text.ts";
-
-/** A frame around a longer line, as in minified code, fills the screen and shows nothing. */
-const frameLineLimit: number = 500;
 
 export function failureLines(files: readonly FileResult[], style: Style): string[] {
   return files.flatMap((file) => {
@@ -47,21 +44,5 @@ export function messageText({ message }: Problem, style: Style): string {
 /** The place, and its code frame if there is one. */
 export function placeLines({ path, line, column }: Place, style: Style): string[] {
   const heading = `${inline(path)}:${line}${column === undefined ? "" : `:${column}`}`;
-  const source =
-    style
-      .readSource(path)
-      ?.replace(/^\uFEFF/, "")
-      .split(/\r\n|[\n\r\u2028\u2029]/) ?? [];
-  const [linesAbove, linesBelow] = [2, 2];
-  const isShown = (index: number): boolean => index >= line - 1 - linesAbove && index < line + linesBelow;
-  const shown = source.slice(0, line + linesBelow).map((text, index) => (isShown(index) ? multiline(text) : ""));
-  if (line < 1 || line > source.length || shown.some((text) => text.length > frameLineLimit)) return [heading];
-  return [
-    heading,
-    codeFrameColumns(
-      shown.join("\n"),
-      { start: { line, column } },
-      { linesAbove, linesBelow, forceColor: style.hasColour },
-    ),
-  ];
+  return [heading, ...frameLines({ path, line, column }, style)];
 }

@@ -1,8 +1,10 @@
-// A test report for GitHub Actions: the usual text, with workflow commands that only Dever can issue.
+// A report for GitHub Actions: the usual text, with workflow commands that only Dever can issue.
 
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { StringDecoder } from "node:string_decoder";
+import type { CompileReport, Diagnostic } from "../../daemon/protocol/diagnostics.ts";
 import type { FileResult, TestReport } from "../../daemon/protocol/reports.ts";
+import { compileLines } from "./diagnostics.ts";
 import type { Screen } from "./progress.ts";
 import type { Style } from "./style.ts";
 import { testLines } from "./test.ts";
@@ -11,12 +13,25 @@ import { inline, multiline, titleOf } from "./text.ts";
 const lineLimit: number = 64 * 1024;
 
 /** `checkout` is the folder that GitHub takes an annotation's file to be relative to. */
-export async function githubLines(report: TestReport, style: Style, root: string, checkout = root): Promise<string[]> {
+export async function githubLines(
+  report: TestReport | CompileReport,
+  style: Style,
+  root: string,
+  checkout = root,
+): Promise<string[]> {
   const fileOf = (path: string): string => {
     const below = relative(checkout, resolve(root, path));
     return below.startsWith("..") || isAbsolute(below) ? path : below.replaceAll(sep, "/");
   };
+  const annotate = ({ id, severity, message, span }: Diagnostic): string => {
+    // GitHub takes columns only on one line.
+    const columns = span?.line === span?.endLine && { col: span?.column, endColumn: span?.endColumn };
+    const where = span && { file: fileOf(span.path), line: span.line, endLine: span.endLine, ...columns };
+    return command(severity === "note" ? "notice" : severity, { ...where, title: id }, message);
+  };
+  if ("diagnostics" in report) return [...report.diagnostics.map(annotate), ...compileLines(report, style).map(defuse)];
   return [
+    ...(report.build?.diagnostics.map(annotate) ?? []),
     ...report.files.flatMap((file) => annotations(file, fileOf)),
     ...report.steps
       .filter(({ status }) => status === "failed")

@@ -1,5 +1,6 @@
 // A test report as JUnit XML: a suite for each file, and one for the script's steps.
 
+import type { CompileReport } from "../../daemon/protocol/diagnostics.ts";
 import type { FileResult, Problem, StepResult, TestReport } from "../../daemon/protocol/reports.ts";
 import { inline, multiline, titleOf } from "./text.ts";
 
@@ -20,8 +21,9 @@ interface Suite {
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 
-export function junitLines({ files, steps }: TestReport): string[] {
+export function junitLines({ files, steps, build }: TestReport): string[] {
   const suites: Suite[] = files.map((file) => ({ name: titleOf(file), file, cases: casesOf(file) }));
+  if (build) suites.push({ name: "build", cases: buildCases(build) });
   return documentLines(steps.length > 0 ? [...suites, { name: "steps", cases: steps.map(stepCase) }] : suites);
 }
 
@@ -62,6 +64,14 @@ function describe(problems: readonly Problem[]): { message: string; body: string
   );
   const [message = ""] = multiline(problems[0]?.message.trim() ?? "").split("\n");
   return { message: message || "failed", body: texts.map((parts) => parts.join("\n")).join("\n\n") };
+}
+
+function buildCases({ ok, diagnostics }: CompileReport): Case[] {
+  if (ok) return [{ name: "build" }];
+  return diagnostics.map(({ id, message, span }) => ({
+    name: span ? `${id} at ${span.path}:${span.line}:${span.column}` : id,
+    outcome: { tag: "error", ...describe([{ message }]) },
+  }));
 }
 
 function stepCase({ label: name, status, detail }: StepResult): Case {

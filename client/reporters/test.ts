@@ -4,7 +4,8 @@ import type { FileResult, StepResult, TestReport } from "../../daemon/protocol/r
 import type { Style } from "./style.ts";
 import { counted, inline, noticeLines, titleOf } from "./text.ts";
 
-export async function testLines({ ok, files, steps, notices }: TestReport, style: Style): Promise<string[]> {
+export async function testLines({ ok, files, steps, build, notices }: TestReport, style: Style): Promise<string[]> {
+  const built = build ? [...(await import("./diagnostics.ts")).compileLines(build, style), ""] : [];
   const fresh = files.filter((file) => !file.cached);
   const reused = files.length - fresh.length;
   // On a terminal the progress line has shown the passes.
@@ -13,6 +14,7 @@ export async function testLines({ ok, files, steps, notices }: TestReport, style
   const count = (status: FileResult["status"]): number => files.filter((file) => file.status === status).length;
   const totals = `${count("passed")} passed; ${failed.length} failed; ${count("not-run")} not run`;
   return [
+    ...built,
     `running ${counted(fresh.length, "test")}${reused > 0 ? ` (${reused} unaffected)` : ""}`,
     ...listed.map(
       (file) =>

@@ -12,7 +12,12 @@ export function textView(stdout: Screen, stderr: Screen, style: Style): View {
   let printed: Promise<void> = Promise.resolve();
   const print = async (progress: Progress): Promise<void> => {
     if (progress.kind === "page") stdout.write(`${progress.url}\n\n`);
-    if (progress.kind === "round-error") stderr.write(`error: ${multiline(progress.error.message)}\n`);
+    if (progress.kind === "types-end")
+      stdout.write(
+        `${(await import("../reporters/diagnostics.ts")).compileLines(progress.report, style).join("\n")}\n\n`,
+      );
+    if (progress.kind === "round-error" || progress.kind === "types-error")
+      stderr.write(`error: ${multiline(progress.error.message)}\n`);
     if (progress.kind !== "round-end") return steps.show(progress);
     steps.finish();
     stdout.write(`${(await testLines(progress.report, style)).join("\n")}\n\n`);
@@ -25,12 +30,12 @@ export function jsonView(stdout: Screen): View {
   const eventOf = (progress: Progress): object => {
     if (progress.kind === "step-output")
       return { kind: progress.kind, text: decoder.decode(progress.bytes, { stream: true }) };
-    if (progress.kind !== "round-end") return progress;
+    if (progress.kind !== "round-end" && progress.kind !== "types-end") return progress;
     const { report, ...rest } = progress;
     return { ...rest, ...report };
   };
   const isOk = (progress: Progress): boolean =>
-    progress.kind !== "round-error" && (progress.kind !== "file-end" || progress.status !== "failed");
+    !("error" in progress) && (progress.kind !== "file-end" || progress.status !== "failed");
   return {
     show: (progress) => stdout.write(`${JSON.stringify({ version: 1, ok: isOk(progress), ...eventOf(progress) })}\n`),
     close() {},

@@ -22,14 +22,6 @@ export interface Parsed {
   readonly unbounded: string | null;
 }
 
-/** What `parse` reports. Lines and columns count from 1. */
-export interface SyntaxDiagnostic {
-  readonly path: RootPath;
-  readonly line: number;
-  readonly column: number;
-  readonly message: string;
-}
-
 export interface Edge extends Import {
   readonly resolution: Resolution;
 }

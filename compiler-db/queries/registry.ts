@@ -9,6 +9,7 @@ import { modified, part, setup, verdicts } from "./footprint.ts";
 import { graphQueries } from "./graph.ts";
 import { selection } from "./selection.ts";
 import { trailQueries } from "./trail.ts";
+import { typeQueries } from "./types/registry.ts";
 
 export const definitions: readonly AnyDefinition[] = [
   content,
@@ -30,4 +31,5 @@ export const definitions: readonly AnyDefinition[] = [
   diskChanges,
   setupChanges,
   selection,
+  ...typeQueries,
 ];

@@ -36,7 +36,16 @@ export async function audit(request: Request, command: AuditCommand, emit: Emit)
   const startMs = performance.now();
   const report = await test(
     request,
-    { ...command, name: "test", affected: true, bail: false, update: false, coverage: false, allCases: false },
+    {
+      ...command,
+      name: "test",
+      affected: true,
+      bail: false,
+      update: false,
+      coverage: false,
+      build: false,
+      allCases: false,
+    },
     emit,
   );
   const dever = {

@@ -1,11 +1,13 @@
 // The `test` command.
 
+import type { CompileReport } from "../protocol/diagnostics.ts";
 import type { FileResult, Progress, TestReport } from "../protocol/reports.ts";
 import type { TestCommand } from "../protocol/requests.ts";
 import { type Chosen, runFiles, type Steering } from "../run-files.ts";
 import { runScript } from "../run-script.ts";
 import { decideAll, type OpenSuite, type Request } from "../suite.ts";
 import { entryOf } from "../target.ts";
+import { compileProjects } from "./compile.ts";
 
 const REQUESTED = { kind: "requested", message: "every file was asked for" } as const;
 
@@ -14,6 +16,21 @@ export async function test(
   command: TestCommand,
   emit: (progress: Progress) => void,
   steering?: Steering,
+): Promise<TestReport> {
+  const run = (): Promise<TestReport> => runTests(request, command, emit, steering);
+  return command.build ? afterBuild(await compileProjects(request, { name: "build", paths: [] }), run) : run();
+}
+
+export async function afterBuild(build: CompileReport, run: () => Promise<TestReport>): Promise<TestReport> {
+  if (build.ok) return { ...(await run()), build };
+  return { ok: false, files: [], steps: [], build, notices: ["No test ran, since the build has an error."] };
+}
+
+async function runTests(
+  request: Request,
+  command: TestCommand,
+  emit: (progress: Progress) => void,
+  steering: Steering | undefined,
 ): Promise<TestReport> {
   const { steps, bail, jobs, namePattern, update, coverage, allCases } = command;
   const runSuite = async (suite: OpenSuite): Promise<FileResult[]> => {

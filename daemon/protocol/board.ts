@@ -1,5 +1,6 @@
 // Adds a watch's events up to the state of the suite, for the screen and the page alike.
 
+import type { Diagnostic } from "./diagnostics.ts";
 import type { FileResult, Progress, Reason, RoundEvent, StepResult, TestReport } from "./reports.ts";
 
 export type RoundStart = Extract<RoundEvent, { kind: "round-start" }>;
@@ -10,6 +11,11 @@ export type Phase =
   | { readonly kind: "starting" }
   | { readonly kind: "running"; readonly planned: number; readonly ended: number; readonly step?: string }
   | { readonly kind: "ended"; readonly durationMs: number }
+  | { readonly kind: "error"; readonly message: string };
+
+export type TypesPhase =
+  | { readonly kind: "checking" }
+  | { readonly kind: "ended"; readonly durationMs: number; readonly checked: number }
   | { readonly kind: "error"; readonly message: string };
 
 export interface Entry {
@@ -34,6 +40,9 @@ export class Board {
   /** Of the last round that ended. `savedMs` adds up the recorded durations of the verdicts that it reused. */
   work: { readonly ran: number; readonly reused: number; readonly savedMs: number } = { ran: 0, reused: 0, savedMs: 0 };
   totalSavedMs: number = 0;
+  /** Only with `--check` or `--build`. */
+  types: TypesPhase | undefined;
+  diagnostics: readonly Diagnostic[] = [];
   /** By `keyOf`, with an entry for each suite that holds the file. */
   #entries: Map<string, Entry[]> = new Map();
   #reportIsOk: boolean = true;
@@ -51,8 +60,12 @@ export class Board {
     return tally(this.#results().flatMap(({ cases }) => cases));
   }
 
+  get typeErrors(): number {
+    return this.diagnostics.filter(({ severity }) => severity === "error").length;
+  }
+
   get ok(): boolean {
-    return this.#reportIsOk && this.files.failed === 0;
+    return this.#reportIsOk && this.files.failed === 0 && this.typeErrors === 0 && this.types?.kind !== "error";
   }
 
   add(progress: Progress): void {
@@ -86,6 +99,18 @@ export class Board {
         return this.#enter({ kind: "error", message: progress.error.message });
       case "round-superseded":
         return this.#enter({ kind: "running", planned: 0, ended: 0 });
+      case "types-start":
+        return void (this.types = { kind: "checking" });
+      case "types-end":
+        this.diagnostics = progress.report.diagnostics;
+        return void (this.types = {
+          kind: "ended",
+          durationMs: progress.durationMs,
+          checked: progress.report.checked.length,
+        });
+      case "types-error":
+        this.diagnostics = [];
+        return void (this.types = { kind: "error", message: progress.error.message });
       default:
     }
   }

@@ -1,6 +1,7 @@
 // What the daemon and the page of `ui` tell each other, as JSON over a WebSocket.
 
 import type { Board, Entry, FileStart, Phase, RoundStart, Tally } from "./board.ts";
+import type { Diagnostic } from "./diagnostics.ts";
 import type { FileResult, Problem, StepResult } from "./reports.ts";
 
 /** The lines around a problem's place, as they were when the test failed. */
@@ -14,7 +15,7 @@ export interface PageFile extends Omit<FileResult, "cases" | "problems">, Pick<E
   readonly problems: readonly (Problem & { readonly frame?: Frame | undefined })[];
 }
 
-export interface PageState extends Pick<Board, "ok" | "work" | "totalSavedMs"> {
+export interface PageState extends Pick<Board, "ok" | "work" | "totalSavedMs" | "types" | "typeErrors"> {
   /** The name of the root's folder. */
   readonly project: string;
   readonly round: RoundStart | undefined;
@@ -25,6 +26,9 @@ export interface PageState extends Pick<Board, "ok" | "work" | "totalSavedMs"> {
   readonly steps: readonly StepResult[];
   /** The end of what the round's steps have printed. */
   readonly stepOutput: string;
+  /** The first of `diagnosticCount`. */
+  readonly diagnostics: readonly (Diagnostic & { readonly frame?: Frame | undefined })[];
+  readonly diagnosticCount: number;
   readonly notices: readonly string[];
 }
 

@@ -1,5 +1,6 @@
 // What a daemon answers. Paths are relative to the root, and lists are sorted.
 
+import type { CompileReport } from "./diagnostics.ts";
 import type { DoctorReport } from "./doctor.ts";
 
 /** Why a test file runs or is reused. `message` is one line for people; the other fields name what changed. */
@@ -64,6 +65,8 @@ export interface TestReport {
   readonly ok: boolean;
   readonly files: readonly FileResult[];
   readonly steps: readonly StepResult[];
+  /** With `--build`. If it has an error, no test runs. */
+  readonly build?: CompileReport;
   readonly notices: readonly string[];
 }
 
@@ -168,6 +171,8 @@ export interface Reports {
   readonly test: TestReport;
   /** A watch ends by itself only when its daemon must make way. */
   readonly watch: { readonly ok: true };
+  readonly check: CompileReport;
+  readonly build: CompileReport;
   readonly affected: AffectedReport;
   readonly why: WhyReport;
   readonly audit: AuditReport;
@@ -194,7 +199,8 @@ export type Progress =
   | { readonly kind: "waiting"; readonly message: string }
   /** Of `ui`, from each daemon before its first round. */
   | { readonly kind: "page"; readonly url: string }
-  | RoundEvent;
+  | RoundEvent
+  | TypesEvent;
 
 /** Of a watch. A `round-start` is followed by one of the three endings, and `idle` says that no other round is due. */
 export type RoundEvent =
@@ -215,3 +221,9 @@ export type RoundEvent =
       readonly error: { readonly id: string; readonly message: string };
     }
   | { readonly kind: "idle" };
+
+/** Of a watch with `--check` or `--build`, beside its rounds. An ending may come without a start, where no file needed checking. */
+export type TypesEvent =
+  | { readonly kind: "types-start" }
+  | { readonly kind: "types-end"; readonly durationMs: number; readonly report: CompileReport }
+  | { readonly kind: "types-error"; readonly error: { readonly id: string; readonly message: string } };

@@ -34,6 +34,8 @@ export interface TestCommand extends RunOptions {
   readonly update: boolean;
   /** Run the runner's own command, with its coverage. */
   readonly coverage: boolean;
+  /** Build first. */
+  readonly build: boolean;
   /** Whether passing files come with their cases. The text for people does not show them. */
   readonly allCases: boolean;
 }
@@ -42,6 +44,8 @@ export interface WatchCommand extends Omit<TestCommand, "name" | "affected" | "u
   readonly name: "watch";
   /** Look at the disk at intervals, for a mount that sends no events. */
   readonly poll: boolean;
+  /** Keep the diagnostics current too. */
+  readonly check: boolean;
   /** Only the test files whose paths hold this text, in any letter case. */
   readonly fileFilter?: string;
   /** For `ui`. */
@@ -61,6 +65,12 @@ export type Control =
   | { readonly kind: "run"; readonly files: "affected" | "all" | "failed" | "update" }
   /** Both filters take these values, and last. */
   | { readonly kind: "filter"; readonly fileFilter?: string; readonly namePattern?: string };
+
+export interface CompileCommand<Name = "check" | "build"> {
+  readonly name: Name;
+  /** Configurations or their folders, relative to the caller's folder. None means the project's. */
+  readonly paths: readonly string[];
+}
 
 export interface AffectedCommand extends Scope {
   readonly name: "affected";
@@ -101,6 +111,8 @@ export interface QueryCommand {
 export type ProjectCommand =
   | TestCommand
   | WatchCommand
+  | CompileCommand<"check">
+  | CompileCommand<"build">
   | AffectedCommand
   | WhyCommand
   | AuditCommand

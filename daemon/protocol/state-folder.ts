@@ -17,6 +17,8 @@ export interface StateFiles {
   readonly storeFolder: string;
   /** A folder with one folder for each daemon process, named by its id. */
   readonly scratch: string;
+  /** The list of the files that `build` has written. */
+  readonly outputs: string;
 }
 
 /** The kernel's limit is 104 bytes on macOS and 108 on Linux, and Node 20 cuts a longer path silently. */
@@ -33,6 +35,7 @@ export function stateFiles(stateFolder: string): StateFiles {
     lock: join(stateFolder, "start.lock"),
     storeFolder: join(stateFolder, "store"),
     scratch: join(stateFolder, "scratch"),
+    outputs: join(stateFolder, "outputs.json"),
   };
 }
 

@@ -5,10 +5,12 @@ import { type Digest, digestOf, type MemoSummary } from "../../compiler-db/engin
 import { diskChanges } from "../../compiler-db/queries/changes.ts";
 import { type Part, part } from "../../compiler-db/queries/footprint.ts";
 import { definitions } from "../../compiler-db/queries/registry.ts";
+import { signature } from "../../compiler-db/queries/types/program.ts";
 import type { Workspace } from "../workspace.ts";
 import { Editor } from "./editor.ts";
 import { makeEdit } from "./edits.ts";
 import { type Finding, rootOf, type Trial } from "./jobs.ts";
+import { PROBE_TYPED } from "./probe.ts";
 import { askAll, keyText, questionsFor, recordVerdicts } from "./questions.ts";
 import { type Extension, folderOf, openSession } from "./session.ts";
 import { addSetup, type Survey, survey } from "./survey.ts";
@@ -17,7 +19,7 @@ const EDITS_PER_RESTART = 4;
 
 export async function diff(trial: Trial, edits: number, extension: Extension | undefined): Promise<Finding> {
   const found = await survey(trial);
-  const editor = new Editor(rootOf(trial.copy), found.sources);
+  const editor = new Editor(rootOf(trial.copy), [...found.sources, ...PROBE_TYPED]);
   const queries = new Set<string>();
   let compared = 0;
   let session = openSession(trial, "incremental", extension);
@@ -66,17 +68,23 @@ async function firstStale(
     addSetup(workspace, found);
     recordVerdicts(workspace, found);
     workspace.verdicts.addParts(parts);
+    for (const project of incremental.compilers.projects) workspace.compilers.add(project);
     const digests = await workspace.database.read((context) =>
       Promise.all(
         memos.map(async ({ name, key }) => {
           const definition = byName.get(name);
           if (!definition) throw new Error(`The registry lacks the query ${name}`);
+          if (name === signature.name) return undefined;
           // A query that fails from scratch differs from one that has a memo.
           return context.get(definition, key).then(digestOf, () => undefined);
         }),
       ),
     );
-    return memos.find(({ digest }, index) => digest !== digests[index]);
+    // A signature's key names a state of the program, and only those of the present one can be asked for.
+    const reached = new Map(workspace.database.memos().map(({ name, key, digest }) => [digestOf([name, key]), digest]));
+    return memos.find(({ name, key, digest }, index) =>
+      name === signature.name ? digest !== (reached.get(digestOf([name, key])) ?? digest) : digest !== digests[index],
+    );
   } finally {
     await session.close();
     rmSync(folderOf(trial, "scratch"), { recursive: true, force: true });

@@ -11,6 +11,16 @@ export const PROBE_LINK: string = `${PROBE_FOLDER}/linked.js`;
 export const PROBE_SUBPATH = "#dever-selftest";
 export const PROBE_ALIAS = "@dever-selftest/alias";
 
+/** A TypeScript project that builds on another. */
+export const PROBE_TYPES: string = `${PROBE_FOLDER}/app/tsconfig.json`;
+export const PROBE_TYPED: readonly [lib: string, app: string, cycle: string] = [
+  `${PROBE_FOLDER}/lib/size.ts`,
+  `${PROBE_FOLDER}/app/main.ts`,
+  `${PROBE_FOLDER}/app/cycle.ts`,
+];
+
+const compilerOptions = { composite: true, strict: true, lib: ["es5"], types: [], skipLibCheck: true, outDir: "out" };
+
 export const probeFiles: Readonly<Record<string, string>> = {
   [PROBE_ENTRY]: [
     `const target = require("./target");`,
@@ -22,4 +32,10 @@ export const probeFiles: Readonly<Record<string, string>> = {
   ].join("\n"),
   [PROBE_TARGET]: `exports.one = function () {\n  return 1;\n};\n`,
   [PROBE_OTHER]: `exports.two = function () {\n  return 2;\n};\n`,
+  [`${PROBE_FOLDER}/lib/tsconfig.json`]: JSON.stringify({ compilerOptions }),
+  [PROBE_TYPES]: JSON.stringify({ compilerOptions, references: [{ path: "../lib" }] }),
+  [PROBE_TYPED[0]]: `export function size() {\n  return 3;\n}\n`,
+  [PROBE_TYPED[1]]: `import { size } from "../lib/size";\nexport const total = () => size() + 1;\n`,
+  // Where a cycle is reported depends on the checker's order, so this takes a pass over the whole program.
+  [PROBE_TYPED[2]]: `export type Ring = Ring;\n`,
 };

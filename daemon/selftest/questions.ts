@@ -7,7 +7,12 @@ import { discovery } from "../../compiler-db/queries/discovery.ts";
 import { graph } from "../../compiler-db/queries/graph.ts";
 import { selection } from "../../compiler-db/queries/selection.ts";
 import { tsconfig } from "../../compiler-db/queries/tsconfig.ts";
+import { wideView } from "../../compiler-db/queries/types/views.ts";
+import { Failure } from "../../native/failure.ts";
+import { compileAll } from "../types/compile.ts";
+import { planTypes } from "../types/plan.ts";
 import type { Workspace } from "../workspace.ts";
+import { PROBE_TYPES } from "./probe.ts";
 import type { Extension } from "./session.ts";
 import { addSetup, ALL_SOURCES, askHostForTests, listTests, loaderOf, plainKey, type Survey } from "./survey.ts";
 
@@ -15,7 +20,7 @@ export type Question = (context: Context) => Promise<unknown>;
 
 export interface Questions {
   readonly direct: readonly Question[];
-  /** Those that can start the suite's loader. */
+  /** Those that can start the suite's loader or a compiler. */
   readonly throughLoader: readonly Question[];
 }
 
@@ -34,6 +39,7 @@ export function questionsFor(workspace: Workspace, found: Survey, extension: Ext
       ...(extension ? each(found.sources, extension.ask) : []),
     ],
     throughLoader: [
+      ...each([[PROBE_TYPES], []], (context, paths) => compileTypes(context, workspace, paths)),
       (context) => askHostForTests(context, setup),
       ...each(found.transformed, (context, path) =>
         context.get(descriptor, { path, loader: loaderOf(found, path), setup }),
@@ -41,6 +47,20 @@ export function questionsFor(workspace: Workspace, found: Survey, extension: Ext
       ...each(found.verdicts, (context, { key }) => context.get(selection, key)),
     ],
   };
+}
+
+/** With no paths, the project's own configurations. One that Dever refuses leaves the probe's. */
+async function compileTypes(context: Context, workspace: Workspace, paths: readonly string[]): Promise<void> {
+  const { root, compilers } = workspace;
+  try {
+    const wish = { root, folder: root, paths, configured: [], narrows: false };
+    const { projects } = await planTypes(context, workspace, wish, true);
+    const own = projects.filter(({ given }) => given.length === 0);
+    await compileAll(context, compilers, own, { diagnostics: true, outputs: "all" });
+    for (const { id } of paths.length > 0 ? own : []) await context.get(wideView, id);
+  } catch (error) {
+    if (!(error instanceof Failure && error.id === "unsupported-typescript")) throw error;
+  }
 }
 
 /** For a store that does not have them yet. */

@@ -11,6 +11,7 @@ const MAX_LINE_LENGTH = 300;
 /** Every state carries every failure, so each is kept small. The terminal and `--json` have the rest. */
 const MAX_PROBLEMS = 20;
 const MAX_OUTPUT_LENGTH = 16_384;
+const MAX_DIAGNOSTICS = 50;
 const MAX_WAITS = 5;
 
 export class Results {
@@ -18,6 +19,7 @@ export class Results {
   readonly #board = new Board();
   readonly #decoder = new TextDecoder();
   readonly #problems = new WeakMap<FileResult, PageFile["problems"]>();
+  #diagnostics: PageState["diagnostics"] = [];
   #stepOutput = "";
   #waits: readonly string[] = [];
 
@@ -26,7 +28,12 @@ export class Results {
   }
 
   add(progress: Progress): void {
+    const before = this.#board.diagnostics;
     this.#board.add(progress);
+    if (this.#board.diagnostics !== before) {
+      const shown = this.#board.diagnostics.slice(0, MAX_DIAGNOSTICS);
+      this.#diagnostics = shown.map((each) => ({ ...each, frame: each.span ? this.#frameAt(each.span) : undefined }));
+    }
     if (progress.kind === "round-start") [this.#stepOutput, this.#waits] = ["", []];
     if (progress.kind === "waiting") this.#waits = [...this.#waits, progress.message].slice(-MAX_WAITS);
     if (progress.kind === "step-output")
@@ -35,6 +42,7 @@ export class Results {
 
   take(): PageState {
     const { ok, work, totalSavedMs, round, phase, running, entries, cases, steps, notices } = this.#board;
+    const { types, typeErrors, diagnostics } = this.#board;
     return {
       project: basename(this.#root),
       ok,
@@ -47,6 +55,10 @@ export class Results {
       cases,
       steps,
       stepOutput: this.#stepOutput,
+      types,
+      typeErrors,
+      diagnostics: this.#diagnostics,
+      diagnosticCount: diagnostics.length,
       notices: [...notices, ...this.#waits],
     };
   }

@@ -59,6 +59,10 @@ export class Changes {
       this.#writes.set(toRootPath(this.#root, path), Date.now());
   }
 
+  noteBuilt(paths: readonly RootPath[]): void {
+    for (const path of paths) this.#writes.set(path, Date.now() + TICK_MS);
+  }
+
   startRound(): void {
     for (const paths of [this.edited, this.moved, this.#touched]) paths.clear();
     [this.#earlierWrites, this.#writes] = [this.#writes, new Map()];

@@ -2,8 +2,9 @@
 
 import type { RootPath } from "../../compiler-db/queries/disk.ts";
 import { Failure } from "../../native/failure.ts";
-import { test } from "../commands/test.ts";
-import type { FileResult, Progress, Reports } from "../protocol/reports.ts";
+import { compileProjects } from "../commands/compile.ts";
+import { afterBuild, test } from "../commands/test.ts";
+import type { FileResult, Progress, Reports, TestReport } from "../protocol/reports.ts";
 import type { Control, WatchCommand } from "../protocol/requests.ts";
 import type { Line } from "../server.ts";
 import type { Request } from "../suite.ts";
@@ -12,6 +13,7 @@ import { Changes } from "./changes.ts";
 import { Hints } from "./hints.ts";
 import { Round } from "./round.ts";
 import { differences, outdatedSince, type Survey, surveyOf } from "./survey.ts";
+import { TypeWatch } from "./types.ts";
 import { warmUp } from "./warmth.ts";
 
 /** What a watch needs of its project. */
@@ -39,6 +41,8 @@ const MAX_CHANGED = 20;
 const MAX_NAMED = 3;
 /** As many as stay warm. */
 const MAX_WARMED = 2;
+/** A watch of types needs no tests. */
+const NO_SUITE: ReadonlySet<string> = new Set(["no-tests", "no-runner"]);
 
 export async function watch(
   project: Watched,
@@ -46,7 +50,8 @@ export async function watch(
   signal: AbortSignal,
   line: Line,
 ): Promise<Reports["watch"]> {
-  const ended = AbortSignal.any([signal, line.leaving]);
+  const over = new AbortController();
+  const ended = AbortSignal.any([signal, line.leaving, over.signal]);
   const session = new Watch(project, command, ended);
   line.onControl = (control): void => session.control(control);
   try {
@@ -55,6 +60,7 @@ export async function watch(
     if (signal.aborted || !ended.aborted) throw error;
     return { ok: true };
   } finally {
+    over.abort();
     await session.close();
   }
 }
@@ -65,6 +71,7 @@ class Watch {
   readonly #signal: AbortSignal;
   readonly #changes: Changes;
   readonly #hints: Hints;
+  readonly #types: TypeWatch | undefined;
   readonly #noteEdit = (path: RootPath): void => void this.#changes.edited.add(path);
   /** The latest result of each file. */
   readonly #results = new Map<RootPath, FileResult["status"]>();
@@ -81,6 +88,8 @@ class Watch {
   /** A round of the failed files has taken the place of one that covers the suite, or of the change that calls for it. */
   #isOwed = false;
   #hasHint = false;
+  /** If the hint leads to a round, that looks at the types, after it has cleared the screen. */
+  #areTypesDue = false;
   #wake: (() => void) | undefined;
 
   constructor(project: Watched, command: WatchCommand, signal: AbortSignal) {
@@ -95,6 +104,7 @@ class Watch {
       onHint: () => this.#hint(),
       onNotice: (message) => emit({ kind: "waiting", message }),
     });
+    if (command.check || command.build) this.#types = new TypeWatch(project, command, signal, () => this.#wake?.());
     workspace.disk.editListeners.add(this.#noteEdit);
     for (const kept of [workspace.hosts, workspace.spares]) kept.keepers += 1;
     // Not `AbortSignal.any` for each round: on Node 20, a signal keeps a reference for each that was ever made from it.
@@ -124,7 +134,7 @@ class Watch {
     workspace.disk.editListeners.delete(this.#noteEdit);
     for (const kept of [workspace.hosts, workspace.spares]) kept.keepers -= 1;
     this.#changes.close();
-    await this.#hints.close();
+    await Promise.all([this.#hints.close(), this.#types?.close()]);
   }
 
   #interrupt(): void {
@@ -135,6 +145,8 @@ class Watch {
   #hint(): void {
     this.#hasHint = true;
     this.#wake?.();
+    if (this.#isAtRunner && this.#round) this.#types?.look();
+    else this.#areTypesDue = true;
     this.#reconsider();
   }
 
@@ -159,11 +171,11 @@ class Watch {
     const accepts = isPartial ? (path: RootPath): boolean => failed.has(path) : this.#accepts();
     this.#isOwed = isPartial && (this.#isOwed || !this.#survey);
     if (!isPartial) this.#survey = undefined;
-    this.#isAtRunner = this.#isStuck = false;
+    this.#isAtRunner = this.#isStuck = this.#areTypesDue = false;
     const onOpen = (): void => {
       this.#isOwed ||= isPartial && this.#changes.edited.size > 0;
       this.#changes.edited.clear();
-      this.#hints.follow();
+      if (this.#hints.follow()) this.#areTypesDue = true;
       this.#isAtRunner = true;
       if (this.#hasHint) this.#reconsider();
     };
@@ -176,6 +188,7 @@ class Watch {
       namePattern,
       update: files === "update",
       coverage: false,
+      build: false,
     } as const;
 
     emit({
@@ -189,9 +202,10 @@ class Watch {
     this.#round = round;
     try {
       const report = await this.#project.work("run", round.stopped, { accepts, onOpen }, (request) =>
-        test(request, command, emit, round),
+        this.#withTypes(request, () => test(request, command, emit, round)),
       );
       round.drained.throwIfAborted();
+      this.#isStuck = report.build?.ok === false;
       if (!isPartial) this.#results.clear();
       for (const { path, status } of report.files)
         if (status === "failed" || !isPartial || failed.delete(path)) this.#results.set(path, status);
@@ -210,6 +224,20 @@ class Watch {
       this.#round = undefined;
       this.#changes.endRound(round.drained.aborted);
     }
+  }
+
+  /** The tests wait for the outputs, and not for the check. */
+  async #withTypes(request: Request, run: () => Promise<TestReport>): Promise<TestReport> {
+    if (!this.#types) return run();
+    const runAny = (): Promise<TestReport> =>
+      run().catch((error: unknown) => {
+        if (!(error instanceof Failure && NO_SUITE.has(error.id))) throw error;
+        return { ok: true, files: [], steps: [], notices: [error.message] };
+      });
+    const building = this.#command.build ? compileProjects(request, { name: "build", paths: [] }, false) : undefined;
+    const build = await Promise.resolve(building).finally(() => this.#types?.look(true));
+    this.#changes.noteBuilt([...(build?.outputs?.written ?? []), ...(build?.outputs?.removed ?? [])]);
+    return build ? afterBuild(build, runAny) : runAny();
   }
 
   async #nextDue(round: Round, covered: readonly FileResult[] | undefined): Promise<Due> {
@@ -240,8 +268,13 @@ class Watch {
           return { files: "affected", changed: differences(baseline, survey) };
         baseline = this.#survey = survey;
         if (!survey.isBlind) this.#changes.forgetTouched();
-        if (this.#hints.follow()) continue;
-        if (!isIdle && !this.#hasHint && !this.#hints.isSettling) {
+        const mayHaveMissed = this.#hints.follow();
+        if (mayHaveMissed || this.#areTypesDue) this.#types?.look();
+        this.#areTypesDue = false;
+        if (mayHaveMissed) continue;
+        if (this.#types?.takeBuild()) return { files: "affected", changed: [] };
+        if (this.#types?.takeNews()) isIdle = false;
+        if (!isIdle && !this.#hasHint && !this.#hints.isSettling && !this.#types?.isBusy) {
           isIdle = true;
           this.#changes.noteIdle();
           this.#warm(survey);

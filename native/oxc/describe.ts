@@ -91,7 +91,7 @@ function explainRefusal(text: string, lines: Lines, asCommonjs: Error, asModule:
 }
 
 function explainError(error: OxcError, lines: Lines): string {
-  const { line, column } = lines.placeOf(error.labels);
+  const { line, column } = lines.spanOf(error.labels);
   return `it has a syntax error at line ${line}, column ${column}: ${error.message}`;
 }
 

@@ -5,9 +5,11 @@ import { describe } from "./describe.ts";
 import type { ParserAnswer, ParserRequest } from "./parser.ts";
 import { lookUp } from "./resolver.ts";
 import { scan } from "./scan.ts";
+import { surfaceOf } from "./surface.ts";
 
 serve((request: ParserRequest): ParserAnswer => {
   if (request.kind === "describe") return { description: describe(request.text) };
-  if (request.kind === "scan") return { scan: scan(request.path, request.text) };
-  return { path: lookUp(request.lookup) };
+  if (request.kind === "look-up") return { path: lookUp(request.lookup) };
+  const { kind, path, text } = request;
+  return kind === "scan" ? { scan: scan(path, text) } : { surface: surfaceOf(path, text) };
 });

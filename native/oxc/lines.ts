@@ -1,5 +1,7 @@
 // Turns offsets in a text into lines and columns, both counted from 1.
 
+import type { Span } from "../../compiler-db/queries/diagnostic.ts";
+
 export class Lines {
   readonly #starts: number[] = [0];
 
@@ -20,9 +22,10 @@ export class Lines {
   }
 
   /** Where an error is. With several labels, such as a name's two declarations, the last is the one at fault. */
-  placeOf(labels: readonly { readonly start: number }[]): { readonly line: number; readonly column: number } {
-    const offset = Math.max(0, ...labels.map((label) => label.start));
-    const line = this.lineAt(offset);
-    return { line, column: offset - (this.#starts[line - 1] ?? 0) + 1 };
+  spanOf(labels: readonly { readonly start: number; readonly end: number }[]): Omit<Span, "path"> {
+    const { start = 0, end = 0 } = labels.toSorted((a, b) => a.start - b.start).at(-1) ?? {};
+    const [line, endLine] = [this.lineAt(start), this.lineAt(end)];
+    const columnOf = (offset: number, on: number): number => offset - (this.#starts[on - 1] ?? 0) + 1;
+    return { line, column: columnOf(start, line), endLine, endColumn: columnOf(end, endLine) };
   }
 }

@@ -8,13 +8,14 @@ import type { Scan } from "./scan.ts";
 
 export type ParserRequest =
   | { readonly kind: "describe"; readonly text: string }
-  | { readonly kind: "scan"; readonly path: string; readonly text: string }
+  | { readonly kind: "scan" | "surface"; readonly path: string; readonly text: string }
   | { readonly kind: "look-up"; readonly lookup: Lookup };
 
 /** Each kind of request is answered in a field of its own. */
 export interface ParserAnswer {
   readonly description?: Description;
   readonly scan?: Scan;
+  readonly surface?: string | undefined;
   readonly path?: string | null;
 }
 
@@ -41,6 +42,10 @@ export class Parser {
   async scan(path: string, text: string): Promise<Scan> {
     const { scan, cause } = await this.#ask({ kind: "scan", path, text });
     return scan ?? { imports: [], unbounded: cause, errors: [] };
+  }
+
+  async surface(path: string, text: string): Promise<string | undefined> {
+    return (await this.#ask({ kind: "surface", path, text })).surface;
   }
 
   async lookUp(lookup: Lookup): Promise<string | null> {

@@ -2,13 +2,14 @@
 
 import { posix } from "node:path";
 import type { ParseResult, ParserOptions } from "oxc-parser";
-import type { Parsed, SyntaxDiagnostic } from "../../compiler-db/queries/imports.ts";
+import { type Diagnostic, errorOf } from "../../compiler-db/queries/diagnostic.ts";
+import type { Parsed } from "../../compiler-db/queries/imports.ts";
 import { Lines } from "./lines.ts";
 import { findImports } from "./specifiers.ts";
 import { isStackOverflow, maximumTextLength, parseTree } from "./syntax-tree.ts";
 
 export interface Scan extends Parsed {
-  readonly errors: readonly Omit<SyntaxDiagnostic, "path">[];
+  readonly errors: readonly Diagnostic[];
 }
 
 const maximumErrors = 20;
@@ -37,7 +38,9 @@ function scanCode(path: string, text: string): Scan {
   return {
     imports: found.imports,
     unbounded: "it has a syntax error",
-    errors: errors.slice(0, maximumErrors).map(({ labels, message }) => ({ ...lines.placeOf(labels), message })),
+    errors: errors
+      .slice(0, maximumErrors)
+      .map(({ labels, message }) => errorOf("syntax-error", { problem: message }, { path, ...lines.spanOf(labels) })),
   };
 }
 

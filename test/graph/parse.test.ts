@@ -65,7 +65,14 @@ for (const [file, text, imports, unbounded] of cases) {
 test("a syntax error is reported with its place, until it is mended", async (context) => {
   const { database, edit } = openProject(context, { "a.ts": "\r\nlet a = '😀' + ;" });
   assert.deepEqual(await database.diagnostics(parse, "a.ts"), [
-    { path: "a.ts", line: 2, column: 16, message: "Unexpected token" },
+    {
+      id: "syntax-error",
+      severity: "error",
+      args: { problem: "Unexpected token" },
+      message: "Unexpected token",
+      span: { path: "a.ts", line: 2, column: 16, endLine: 2, endColumn: 17 },
+      related: [],
+    },
   ]);
   edit({ "a.ts": "let a = 1;" });
   assert.deepEqual(await database.diagnostics(parse, "a.ts"), []);

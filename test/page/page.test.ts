@@ -114,3 +114,14 @@ test("the page", { skip: whyNoChromium }, async (t) => {
     assert.ok(await page.getByRole("button", { name: "Run all" }).isDisabled());
   });
 });
+
+test("the page shows type errors, as text", { skip: whyNoChromium }, async (t) => {
+  const project = openProject(t, { "a.test.js": testFile(), "a.ts": `export const n: 1 = "<b>two</b>";\n` });
+  const { page, faults } = await openPage(t, (await startUi(t, project, ["--check"])).url);
+  const shows = (role, hasText) => page.getByRole(role).filter({ hasText }).first().waitFor();
+  await shows("status", "1 type error");
+  await shows("region", /error TS2322.*"<b>two<\/b>".*a\.ts:1:14.*export const n/s);
+  project.edit({ "a.ts": "export const n: 1 = 1;" });
+  await shows("status", "Passed");
+  assert.deepEqual(faults, []);
+});

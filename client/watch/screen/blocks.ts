@@ -3,7 +3,9 @@
 import { pathToFileURL } from "node:url";
 import stringWidth from "fast-string-width";
 import type { RoundStart } from "../../../daemon/protocol/board.ts";
+import type { Diagnostic } from "../../../daemon/protocol/diagnostics.ts";
 import type { FileResult, Problem, StepResult } from "../../../daemon/protocol/reports.ts";
+import { partsOf } from "../../reporters/diagnostics.ts";
 import { messageText, placeLines } from "../../reporters/failures.ts";
 import { causeOf } from "../../reporters/round.ts";
 import { furtherFrames } from "../../reporters/stack.ts";
@@ -38,6 +40,14 @@ export function failureBlock(result: FileResult, palette: Palette, root: string)
   });
   const problems = (result.problems ?? []).map((problem) => problemBlock(result, problem, palette, root));
   return (columns) => ["", ...captured, ...problems.flatMap((block) => block(columns))];
+}
+
+export function diagnosticBlock(diagnostic: Diagnostic, palette: Palette): Block {
+  const parts = partsOf(diagnostic, palette);
+  return (columns) => [
+    "",
+    ...parts.flatMap(({ text, frame }) => [text, ...frame.map((line) => cut(line.replaceAll("\t", "  "), columns))]),
+  ];
 }
 
 export function stepBlock({ label, status, detail }: StepResult, { red, yellow, dim }: Palette): Block {

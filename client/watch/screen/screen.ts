@@ -2,12 +2,21 @@
 
 import type { Key } from "node:readline";
 import { Board, keyOf } from "../../../daemon/protocol/board.ts";
+import type { CompileReport } from "../../../daemon/protocol/diagnostics.ts";
 import type { FileResult, Progress, TestReport } from "../../../daemon/protocol/reports.ts";
 import type { Screen } from "../../reporters/progress.ts";
 import type { Style } from "../../reporters/style.ts";
 import { inline, multiline, titleOf } from "../../reporters/text.ts";
 import type { Controls, View } from "../view.ts";
-import { errorBlock, failureBlock, headingBlock, noteBlock, resultBlock, stepBlock } from "./blocks.ts";
+import {
+  diagnosticBlock,
+  errorBlock,
+  failureBlock,
+  headingBlock,
+  noteBlock,
+  resultBlock,
+  stepBlock,
+} from "./blocks.ts";
 import { readKeys } from "./keyboard.ts";
 import { type Palette, paletteOf } from "./palette.ts";
 import { type Filter, Prompt } from "./prompt.ts";
@@ -22,6 +31,7 @@ type Mode =
 
 /** A step that never ends its line is shown all the same. */
 const stepLineLimit: number = 65_536;
+const diagnosticLimit: number = 50;
 
 export class WatchScreen implements View {
   readonly #terminal: Terminal;
@@ -41,6 +51,8 @@ export class WatchScreen implements View {
   /** What was said between two rounds, which the new page would erase unread. */
   #said: string | undefined;
   #url: string | undefined;
+  /** This page shows what the compiler has said. */
+  #showsTypes: boolean = false;
 
   constructor(output: Screen, style: Style, root: string, controls: Controls) {
     this.#terminal = new Terminal(output, (columns, rows) => this.#footer(columns, rows));
@@ -65,6 +77,7 @@ export class WatchScreen implements View {
     switch (progress.kind) {
       case "round-start":
         this.#printed.clear();
+        this.#showsTypes = false;
         terminal.newPage();
         if (this.#mode.kind === "keys") this.#mode = { kind: "keys" };
         if (this.#said !== undefined && progress.round === 1) terminal.append(noteBlock(this.#said, palette));
@@ -95,6 +108,13 @@ export class WatchScreen implements View {
       case "round-error":
         terminal.append(errorBlock(progress.error.message, palette));
         if (progress.round > 1) this.#printUrl();
+        break;
+      case "types-end":
+        this.#printTypes(progress.report);
+        break;
+      case "types-error":
+        terminal.append(errorBlock(progress.error.message, palette));
+        this.#showsTypes = true;
         break;
       case "page":
         this.#url = progress.url;
@@ -131,6 +151,16 @@ export class WatchScreen implements View {
     const failed = files.filter(({ status }) => status === "failed");
     if (ran.length - failed.length > crowd())
       for (const file of failed) terminal.append(failureBlock(file, palette, this.#root));
+  }
+
+  #printTypes({ diagnostics, notices }: CompileReport): void {
+    const [terminal, palette] = [this.#terminal, this.#palette];
+    if (this.#showsTypes) terminal.append(() => ["", palette.dim(" What was said of types above no longer holds.")]);
+    for (const each of diagnostics.slice(0, diagnosticLimit)) terminal.append(diagnosticBlock(each, palette));
+    const rest = diagnostics.length - diagnosticLimit;
+    const notes = rest > 0 ? [`… and ${rest} more, which \`dever-client check\` shows.`, ...notices] : notices;
+    for (const note of notes) terminal.append(noteBlock(note, palette));
+    this.#showsTypes = diagnostics.length > 0;
   }
 
   /** Not in the footer, where a narrow terminal would cut it. */

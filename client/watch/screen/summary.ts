@@ -2,7 +2,7 @@
 
 import type { Board, Tally } from "../../../daemon/protocol/board.ts";
 import { filtersOf } from "../../reporters/round.ts";
-import { durationText, inline, titleOf } from "../../reporters/text.ts";
+import { counted, durationText, inline, titleOf } from "../../reporters/text.ts";
 import { firstFitting, flow } from "./fit.ts";
 import type { Palette } from "./palette.ts";
 
@@ -45,28 +45,33 @@ export function totalLines(board: Board, columns: number, palette: Palette): str
     ...row("Filter", round ? filtersOf(round).map(cyan) : [], ", "),
     ...row("Files", tallyParts(files, "not run", palette), " | "),
     ...row("Cases", tallyParts(cases, "skipped", palette), " | "),
+    ...row("Types", typeParts(board, palette), " | "),
     ...row("Time", [...time, ...saved], " | "),
   ];
 }
 
 export function stateLine(board: Board, columns: number, isLast: boolean, { badge, dim }: Palette): string {
-  const { phase, ok, files } = board;
+  const { phase, ok, files, types, typeErrors } = board;
   if (phase.kind === "starting") return `${badge("RUN", "cyan")} ${isLast ? "Stopped." : "Starting…"}`;
   if (phase.kind === "running") {
     const count = phase.planned > 0 ? `${phase.ended} of ${phase.planned} done` : "Looking at the suite…";
     const doing = phase.step === undefined ? count : `step ${inline(phase.step)}`;
     return `${badge("RUN", "cyan")} ${isLast ? "Stopped." : doing}`;
   }
+  const isTypesTurn = phase.kind === "ended" && files.failed === 0;
+  if (isTypesTurn && types?.kind === "checking")
+    return `${badge("RUN", "cyan")} ${isLast ? "Stopped." : "Checking types…"}`;
+  const hasTypeFault = isTypesTurn && (typeErrors > 0 || types?.kind === "error");
   const isEmpty = files.passed + files.failed + files.other === 0;
   const hasFilter = board.round?.fileFilter !== undefined;
   const [label, verdict] =
     phase.kind === "error"
       ? [badge("ERROR", "red"), "Could not run."]
       : !ok
-        ? [badge("FAIL", "red"), files.failed > 0 ? "Tests failed." : "A step failed."]
+        ? [badge("FAIL", "red"), files.failed > 0 ? "Tests failed." : hasTypeFault ? "Types failed." : "A step failed."]
         : isEmpty && hasFilter
           ? [badge("NONE", "yellow"), "No file matches."]
-          : [badge("PASS", "green"), "Tests passed."];
+          : [badge("PASS", "green"), isEmpty && types ? "Types passed." : "Tests passed."];
   const waits = isLast ? [] : [" Waiting for file changes…", " Waiting…"];
   return firstFitting([...waits.map((wait) => `${label} ${verdict}${dim(wait)}`), `${label} ${verdict}`], columns);
 }
@@ -92,4 +97,11 @@ function tallyParts({ passed, failed, other }: Tally, otherWord: string, palette
     ...(other > 0 ? [yellow(`${other} ${otherWord}`)] : []),
   ];
   return parts.map((part, at) => (at === parts.length - 1 ? `${part} ${dim(`(${passed + failed + other})`)}` : part));
+}
+
+function typeParts({ types, typeErrors }: Board, { bold, cyan, dim, green, red }: Palette): string[] {
+  if (!types) return [];
+  if (types.kind !== "ended") return [types.kind === "error" ? bold(red("not checked")) : cyan("checking…")];
+  const work = dim(`${counted(types.checked, "file")} in ${durationText(types.durationMs)}`);
+  return [bold(typeErrors > 0 ? red(counted(typeErrors, "error")) : green("no errors")), work];
 }

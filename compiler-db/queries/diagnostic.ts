@@ -1,0 +1,61 @@
+// The one shape of a diagnostic, and the messages of those that Dever makes itself.
+
+import type { RootPath } from "./disk.ts";
+
+/** Counted from 1, in UTF-16 code units. The end is the place after the last character. */
+export interface Span {
+  readonly path: RootPath;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
+
+export interface Diagnostic {
+  /** Stable between releases. TypeScript's read `TS2322`. */
+  readonly id: string;
+  readonly severity: "error" | "warning" | "note";
+  /** What the message is made from. TypeScript's API gives none. */
+  readonly args: Readonly<Record<string, string | readonly string[]>>;
+  readonly message: string;
+  /** `null` where it is about a whole project. */
+  readonly span: Span | null;
+  readonly related: readonly { readonly message: string; readonly span: Span | null }[];
+}
+
+interface Arguments {
+  readonly "syntax-error": { readonly problem: string };
+  readonly "output-overwrites-source": { readonly output: RootPath; readonly source: RootPath };
+  readonly "output-conflict": { readonly output: RootPath; readonly projects: readonly RootPath[] };
+  readonly TS5083: { readonly file: string };
+  readonly TS6202: { readonly cycle: readonly RootPath[] };
+}
+
+const MESSAGES: { readonly [Id in keyof Arguments]: (args: Arguments[Id]) => string } = {
+  "syntax-error": ({ problem }) => problem,
+  "output-overwrites-source": ({ output, source }) =>
+    `${output} was not written: it is a source file, and an output of ${source} would overwrite it. Change outDir, or rename one of the two.`,
+  "output-conflict": ({ output, projects }) =>
+    `${output} was not written: ${projects.join(" and ")} give it different contents. Give each project its own outDir.`,
+  TS5083: ({ file }) => `Cannot read file '${file}'.`,
+  TS6202: ({ cycle }) => `Project references may not form a circular graph. Cycle detected: ${cycle.join("\n")}`,
+};
+
+export function errorOf<Id extends keyof Arguments>(id: Id, args: Arguments[Id], span: Span | null = null): Diagnostic {
+  return { id, severity: "error", args, message: MESSAGES[id](args), span, related: [] };
+}
+
+/** By place, then by id and message, with no two alike. */
+export function sortDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.toSorted(compare).filter((each, at, all) => at === 0 || compare(all[at - 1] ?? each, each) !== 0);
+}
+
+function compare(left: Diagnostic, right: Diagnostic): number {
+  const [first, second] = [orderOf(left), orderOf(right)];
+  const at = first.findIndex((part, index) => part !== second[index]);
+  return at < 0 ? 0 : (first[at] ?? "") < (second[at] ?? "") ? -1 : 1;
+}
+
+function orderOf({ span, id, message }: Diagnostic): (string | number)[] {
+  return [span?.path ?? "", span?.line ?? 0, span?.column ?? 0, span?.endLine ?? 0, span?.endColumn ?? 0, id, message];
+}

@@ -1,0 +1,5 @@
+// What tests import, as `dever-client/test`.
+
+export type { Diagnostic, Span } from "../../compiler-db/queries/diagnostic.ts";
+export { type Compiler, type CompilerOptions, createCompiler, type Sources } from "./diagnostics.ts";
+export type { ExpectedDiagnostic } from "./expected.ts";
