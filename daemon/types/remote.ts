@@ -13,6 +13,7 @@ import type {
   Signature,
   TypeProject,
 } from "../../compiler-db/queries/types/program.ts";
+import { surface } from "../../compiler-db/queries/types/program.ts";
 import { Failure } from "../../native/failure.ts";
 import type { Host } from "../../native/process/host.ts";
 import {
@@ -126,6 +127,7 @@ export class Remote {
       const project = this.#project;
       const outputs = shown.outputs.map(({ path, text }) => [path, text] as const);
       mirror.revision = undefined;
+      this.#parseAhead(mirror, stale);
       for (const key of stale) mirror.sightings.delete(key);
       const response = await this.#send(mirror, "load", {
         ...(!known && { opening: { root, project, compilerFolder: folderOf(root, project.compiler) } }),
@@ -138,6 +140,15 @@ export class Remote {
     }
     context.signal.throwIfAborted();
     return Object.assign(mirror, { revision });
+  }
+
+  /** The views will ask for the edited files' surfaces, which the parser can make while the compiler loads. */
+  #parseAhead({ program }: Mirror, stale: readonly string[]): void {
+    const keys = new Set(stale);
+    for (const { path, kind } of program?.files ?? []) {
+      if (kind === "typed" && keys.has(keyOfSighting({ kind: "content", path })))
+        this.#workspace.database.get(surface, path).catch(() => {});
+    }
   }
 
   async #send<Kind extends keyof Questions>(
