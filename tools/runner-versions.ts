@@ -15,6 +15,7 @@ const sets: readonly { readonly leastNode: number; readonly packages: readonly s
       "mocha@10",
       "vue@3",
       "@vitejs/plugin-vue@6",
+      "unplugin-vue@7",
     ],
   },
   { leastNode: 22, packages: ["vitest@5", "@vitest/coverage-v8@5", "vue@3", "@vitejs/plugin-vue@6"] },

@@ -195,28 +195,33 @@ for (const { title, open, has } of installationsOf("vitest")) {
     });
   });
 
-  test(`${title}: a Vue file counts down to the function`, { skip: !has("@vitejs/plugin-vue") }, async (t) => {
-    const head = `import Price from "./Price.vue";`;
-    await open(t, {
-      ...base,
-      "vitest.config.js": `import vue from "@vitejs/plugin-vue";\nexport default { plugins: [vue()] };`,
-      "Price.vue": `<script>\nexport default { methods: { net: () => 1 } };\n</script>\n<template><b>one</b></template>`,
-      "net.test.js": spec(head, "expect(Price.methods.net()).toBe(1);"),
-      "shown.test.js": spec(
-        `${head}\nimport { createSSRApp } from "vue";\nimport { renderToString } from "vue/server-renderer";`,
-        `expect(await renderToString(createSSRApp(Price))).toBe("<b>one</b>");`,
-      ),
-    }).play({
-      "each passes": { command, failed: [] },
-      "its template": {
-        edit: { "Price.vue": ["one", "two"] },
-        command,
-        ran: ["shown.test.js"],
-        failed: ["shown.test.js"],
-      },
-      "its script": { edit: { "Price.vue": ["=> 1", "=> 2"] }, command, failed: ["net.test.js", "shown.test.js"] },
+  for (const [plugin, entry] of [
+    ["@vitejs/plugin-vue", "@vitejs/plugin-vue"],
+    ["unplugin-vue", "unplugin-vue/vite"],
+  ]) {
+    test(`${title}: with ${plugin}, a Vue file counts down to the function`, { skip: !has(plugin) }, async (t) => {
+      const head = `import Price from "./Price.vue";`;
+      await open(t, {
+        ...base,
+        "vitest.config.js": `import vue from "${entry}";\nexport default { plugins: [vue()] };`,
+        "Price.vue": `<script>\nexport default { methods: { net: () => 1 } };\n</script>\n<template><b>one</b></template>`,
+        "net.test.js": spec(head, "expect(Price.methods.net()).toBe(1);"),
+        "shown.test.js": spec(
+          `${head}\nimport { createSSRApp } from "vue";\nimport { renderToString } from "vue/server-renderer";`,
+          `expect(await renderToString(createSSRApp(Price))).toBe("<b>one</b>");`,
+        ),
+      }).play({
+        "each passes": { command, failed: [] },
+        "its template": {
+          edit: { "Price.vue": ["one", "two"] },
+          command,
+          ran: ["shown.test.js"],
+          failed: ["shown.test.js"],
+        },
+        "its script": { edit: { "Price.vue": ["=> 1", "=> 2"] }, command, failed: ["net.test.js", "shown.test.js"] },
+      });
     });
-  });
+  }
 
   test(`${title}: its own ways of running`, async (t) => {
     const noting = (word) => `fs.appendFileSync(process.env.NOTES, "${word} ");`;

@@ -46,7 +46,7 @@ async function open(invocation: Invocation): Promise<RunnerSuite> {
       arguments: [...nodeOptions, entryPath("vitest-host.js"), "--", ...words],
       loader: JSON.stringify([null, "ssr"]),
       tracing: {
-        ownCode: String.raw`/node_modules/(vite|vite-node|vitest|@vitest/[^/]+|@vitejs/plugin-vue|tinypool|tinyglobby|fdir|rolldown|obug|debug)/(?!.*node_modules/)`,
+        ownCode: String.raw`/node_modules/(vite|vite-node|vitest|@vitest/[^/]+|@vitejs/plugin-vue|unplugin-vue|tinypool|tinyglobby|fdir|rolldown|obug|debug)/(?!.*node_modules/)`,
         workers: String.raw`/node_modules/(vitest/dist/workers|tinypool/dist/entry)/`,
         shim: entryPath("vitest-shim.cjs"),
       },
