@@ -49,6 +49,18 @@ for (const { title, open, has } of installationsOf("jest")) {
     });
   });
 
+  test(`${title}: a module that is not found counts by where it could be`, async (t) => {
+    await open(t, {
+      ...base,
+      "src/optional.js": `try { require("./extra"); } catch (error) { exports.message = error.message; }`,
+      "a.test.js": spec(`expect(require("./src/optional").message).not.toContain("extra.txt");`),
+    }).play({
+      "it passes": { command, failed: [] },
+      "a new file in the root": { edit: { "notes.md": "" }, command, ran: [] },
+      "a file that Jest suggests": { edit: { "src/extra.txt": "" }, command, failed: ["a.test.js"] },
+    });
+  });
+
   test(`${title}: what fails a run and no case`, async (t) => {
     const SNAPSHOTS = "__snapshots__/a.test.js.snap";
     const guide = title.startsWith("jest 29") ? "https://goo.gl/fbAQLP" : "https://jestjs.io/docs/snapshot-testing";
@@ -133,6 +145,30 @@ for (const { title, open, has } of installationsOf("jest")) {
       "a module that counts by its bytes is checked too": [
         { edit: { [CAUGHT]: null, ...config({ precision: { "sums.ts": "bytes" } }) }, command, failed: [] },
         { edit: { "price.ts": ["number", "string"] }, command: `${command} ${TAX}`, failed: [TAX] },
+      ],
+    });
+  });
+
+  test(`${title}: under ts-jest, a test file's types reach other modules`, { skip: !has("ts-jest") }, async (t) => {
+    await open(t, {
+      ...base,
+      ...settings(`{ preset: "ts-jest" }`),
+      "tsconfig.json": `{ "compilerOptions": { "strict": true, "esModuleInterop": true, "lib": ["es5"], "types": [], "module": "commonjs" } }`,
+      "jest.d.ts": "declare const test: (name: string, body: () => void) => void;",
+      "rate.ts": "export const rate = (): Rate => 1;",
+      "size.ts": `import type { Size } from "./a.test";\nexport const size = (): Size => 1;`,
+      "a.test.ts": `export type Size = number;\ntest("works", () => {});`,
+      "b.test.ts": `import { size } from "./size";\ntest("works", () => { size(); });`,
+      "c.test.ts": `import { rate } from "./rate";\ndeclare global { type Rate = number }\ntest("works", () => { rate(); });`,
+    }).play({
+      "a global that it declares": [
+        { command: `${command} c.test.ts`, failed: [] },
+        { edit: { "c.test.ts": ["number", "string"] }, command: `${command} c.test.ts`, failed: ["c.test.ts"] },
+      ],
+      "a type that it exports": [
+        { edit: { "c.test.ts": null }, command: `${command} a.test.ts`, failed: [] },
+        { command, ran: ["b.test.ts"], failed: [] },
+        { edit: { "a.test.ts": ["number", "string"] }, command, failed: ["b.test.ts"] },
       ],
     });
   });

@@ -8,6 +8,7 @@ import { reportOf, reportOfError } from "./outcome.ts";
 import { watchResolver } from "./resolver.ts";
 import { watchSandbox } from "./sandbox.ts";
 import { serveModules } from "./serving.ts";
+import { watchSiblings } from "./siblings.ts";
 
 const tracer = takeTracer();
 const exit = process.exit.bind(process);
@@ -27,7 +28,10 @@ void run()
 async function run(): Promise<Report> {
   const { root, test, config, globalConfig, moduleMap } = job;
   const sawSandbox = watchSandbox(tracer);
-  if (!version().startsWith("29.")) watchResolver(tracer);
+  if (!version().startsWith("29.")) {
+    watchResolver(tracer);
+    watchSiblings(tracer);
+  }
   await serveModules(tracer, job);
   const runner: TestWorker = requireFrom("jest-runner")("./build/testWorker.js");
   await runner.setup({ serializableResolvers: [{ config, serializableModuleMap: moduleMap }] });
