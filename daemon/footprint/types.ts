@@ -16,6 +16,7 @@ export function withoutTypes(threads: readonly Thread[]): Thread[] {
 export async function withTypes(run: Run, all: readonly Thread[], footprint: Footprint): Promise<Footprint> {
   const checker = new Run(run.workspace, run.draft.context, filtered(all, isCheckers));
   await observeFiles(checker, new Set());
+  checker.checkExpected();
   checkStamps(checker);
   const { parts, untracked, moved } = checker.draft.finish();
   const asTypes = canCompare(run, footprint);
