@@ -25,7 +25,7 @@ export async function compileAll(
     if (!project || slot === undefined) await Promise.race(running.values());
     else {
       waiting.delete(project);
-      const work = compilers.inSlot(project.id, slot, async () => {
+      const work = compilers.inSlot(project.id, { index: slot, checks: wanted.diagnostics }, async () => {
         done.set(project.id, { ...(await compile(context, project.id, wanted)), project });
         running.delete(slot);
       });

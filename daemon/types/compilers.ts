@@ -28,6 +28,12 @@ import { readSource } from "../source.ts";
 import type { Workspace } from "../workspace.ts";
 import { type CompilerHost, Remote } from "./remote.ts";
 
+interface Slot {
+  readonly index: number;
+  /** Every diagnostic is wanted. */
+  readonly checks: boolean;
+}
+
 const ANSWER_TIMEOUT_MS = 600_000;
 const IDLE_MS = 600_000;
 
@@ -42,13 +48,16 @@ export class Compilers {
   readonly #remotes = new Map<ProjectId, Remote>();
   readonly #hosts = new Map<string, CompilerHost>();
   /** The slots that projects are being compiled in. */
-  readonly #slots = new Map<ProjectId, number>();
+  readonly #slots = new Map<ProjectId, Slot>();
 
   constructor(workspace: Workspace, parser: Parser) {
     this.#workspace = workspace;
     this.bindings = [
       provide(typeProject, (id) => this.#projectOf(id)),
-      execute(surface, (path, context) => findSurface(workspace, parser, context, path)),
+      execute(surface, (path, context) => {
+        for (const [id, { checks }] of this.#slots) if (checks) this.#remotes.get(id)?.noteParsed(path, context.signal);
+        return findSurface(workspace, parser, context, path);
+      }),
       execute(typeProgram, async (id, context) => ({ value: await this.#remoteOf(id).program(context) })),
       execute(signature, async ({ project, path }, { signal }) => ({
         value: await this.#remoteOf(project).signature(path, signal),
@@ -82,7 +91,7 @@ export class Compilers {
   }
 
   /** Keeps the projects that are worked on at once in different processes. */
-  async inSlot<Result>(id: ProjectId, slot: number, work: () => Promise<Result>): Promise<Result> {
+  async inSlot<Result>(id: ProjectId, slot: Slot, work: () => Promise<Result>): Promise<Result> {
     this.#slots.set(id, slot);
     try {
       return await work();
@@ -114,7 +123,7 @@ export class Compilers {
 
   /** A process cannot unload a compiler, so each build of one has its own. */
   #hostFor(id: ProjectId, { compiler }: TypeProject): CompilerHost {
-    const key = digestOf([compiler, this.#slots.get(id) ?? 0]);
+    const key = digestOf([compiler, this.#slots.get(id)?.index ?? 0]);
     const host =
       this.#hosts.get(key) ??
       new Host({

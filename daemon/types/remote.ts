@@ -37,6 +37,15 @@ interface Mirror {
   program?: Program;
   /** When all the sightings held. */
   revision?: number;
+  /** The sources that have not been parsed since the first load, and how few of them start the check. */
+  unseen?: { readonly paths: Set<RootPath>; readonly limit: number } | undefined;
+}
+
+/** A check of every file that no query has asked for yet. Without answers it has failed, or was cancelled. */
+interface Ahead {
+  readonly revision: number;
+  readonly places: ReadonlyMap<RootPath, number>;
+  readonly answers: Promise<readonly FileAnswer[] | undefined>;
 }
 
 type Asked = Exclude<keyof Questions, "load">;
@@ -56,6 +65,7 @@ export class Remote {
     this.ask("signatures", paths, signal),
   );
   #mirror: Mirror | undefined;
+  #ahead: Ahead | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(workspace: Workspace, id: ProjectId, project: TypeProject, chooseHost: () => CompilerHost) {
@@ -72,7 +82,20 @@ export class Remote {
   }
 
   file(job: Job, path: RootPath, signal: AbortSignal): Promise<FileAnswer> {
-    return this.#files.add(job, path, signal);
+    const ahead = job === "check" && this.#ahead?.revision === this.#workspace.database.revision && this.#ahead;
+    const at = ahead ? ahead.places.get(path) : undefined;
+    if (!ahead || at === undefined) return this.#files.add(job, path, signal);
+    return ahead.answers.then((answers) => (answers ? (answers[at] ?? null) : this.#files.add(job, path, signal)));
+  }
+
+  /** Once half of the sources prove new, most will need checking. That starts at once, while the parser reads the rest. */
+  noteParsed(path: RootPath, signal: AbortSignal): void {
+    const { program, revision, unseen } = this.#mirror ?? {};
+    if (!program || !unseen || revision !== this.#workspace.database.revision || !unseen.paths.delete(path)) return;
+    if (unseen.paths.size !== unseen.limit) return;
+    const paths = program.files.flatMap((file) => (file.isChecked ? file.path : []));
+    const answers = this.ask("files", { job: "check", paths }, signal).catch(() => undefined);
+    this.#ahead = { revision, places: new Map(paths.map((each, at) => [each, at])), answers };
   }
 
   signature(path: RootPath, signal: AbortSignal): Promise<Signature | null> {
@@ -136,6 +159,9 @@ export class Remote {
       });
       if (!response) return undefined;
       this.#mirror = Object.assign(mirror, { overlay: shown, program: response.answer ?? mirror.program });
+      const sources = response.answer?.files.flatMap(({ kind, path }) => (kind === "typed" ? path : [])) ?? [];
+      mirror.unseen = known ? undefined : { paths: new Set(sources), limit: sources.length >> 1 };
+      this.#ahead = undefined;
       if (!(await this.#confirm(context, mirror, response.sightings))) return undefined;
     }
     context.signal.throwIfAborted();
