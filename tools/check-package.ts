@@ -5,6 +5,9 @@ import { pathToFileURL } from "node:url";
 import { $, fs, os, path, type Shell } from "zx";
 import type { TestReport } from "../daemon/protocol/reports.ts";
 
+const DIAGNOSTIC_TEST = `import { createCompiler } from "dever-client/test";
+await createCompiler().expect("missing;", [{ id: "TS2304", span: { line: 1 } }]);`;
+
 const checkout: string = path.resolve(import.meta.dirname, "..");
 const folder: string = await fs.mkdtemp(path.join(os.tmpdir(), "dever-package-"));
 
@@ -33,6 +36,7 @@ async function check(name: string, source: string): Promise<void> {
     assert.ok(first > 1, `${name}: the first run ran ${first} files`);
     assert.equal(await ran(), 0, `${name}: the second run reuses every verdict`);
     await run`node --input-type=module -e ${'import { Database } from "dever-client/compiler-db";'}`;
+    await run`node --input-type=module -e ${DIAGNOSTIC_TEST}`;
     await checkClient(run, project, first);
     console.log(`${name}: ${first} files ran, then none`);
   } finally {
@@ -52,6 +56,6 @@ for await (const event of project.ui()) {
 }
 `;
   await fs.writeFile(path.join(project, "use.mts"), script);
-  await run`${path.join(checkout, "node_modules/.bin/tsc")} --strict --module nodenext use.mts`;
+  await run`node ${path.join(checkout, "node_modules/typescript/bin/tsc")} --strict --module nodenext use.mts`;
   assert.equal((await run`node use.mjs`).stdout, `${count} 200\n`);
 }

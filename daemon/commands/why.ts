@@ -95,7 +95,9 @@ async function whySource(
         return useOf(module, node);
       }),
     );
-    if (parts?.some((one) => readsBytes(one, [given, path]))) uses.push("reads");
+    // A type checker has read every module too, which says less than the module's own part.
+    const sorts = modules.length > 0 ? ["disk"] : ["disk", "types"];
+    if (parts?.some((one) => sorts.includes(one.kind) && readsBytes(one, [given, path]))) uses.push("reads");
     const use = parts ? (["executes", "reads", "loads"] as const).find((sort) => uses.includes(sort)) : "unknown";
     if (use) found[use].add(each.test);
     if (use && each.project !== undefined) projects.push({ path: each.test, project: each.project, use });
@@ -144,7 +146,7 @@ function useOf({ whole, executed }: ModulePart, node: FunctionNode | undefined):
 }
 
 function readsBytes(found: Part, paths: readonly RootPath[]): boolean {
-  if (found.kind !== "disk") return false;
+  if (found.kind !== "disk" && found.kind !== "types") return false;
   return found.observations.some(({ subject }) => {
     if (subject.kind === "declared") return paths.some((path) => matchesAny(subject.globs, path));
     return (subject.kind === "content" || subject.kind === "listing") && paths.includes(subject.path);

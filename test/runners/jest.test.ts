@@ -112,6 +112,7 @@ for (const { title, open, has } of installationsOf("jest")) {
       "each passes, and is then reused": [
         { command, ran: [ENUM, NET, TAX], failed: [] },
         { command, ran: [] },
+        { command: "why price.ts", has: { executes: [], reads: { 0: /test\.ts$/ } } },
       ],
       "an edit to a function runs what executes it, and a new file nothing": {
         edit: { "sums.ts": ["=> 2", "=> 3"], "new.ts": "export {};" },
