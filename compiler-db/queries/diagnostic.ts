@@ -27,7 +27,7 @@ interface Arguments {
   readonly "syntax-error": { readonly problem: string };
   readonly "output-overwrites-source": { readonly output: RootPath; readonly source: RootPath };
   readonly "output-conflict": { readonly output: RootPath; readonly projects: readonly RootPath[] };
-  readonly TS5083: { readonly file: string };
+  readonly TS6053: { readonly file: string };
   readonly TS6202: { readonly cycle: readonly RootPath[] };
 }
 
@@ -37,7 +37,7 @@ const MESSAGES: { readonly [Id in keyof Arguments]: (args: Arguments[Id]) => str
     `${output} was not written: it is a source file, and an output of ${source} would overwrite it. Change outDir, or rename one of the two.`,
   "output-conflict": ({ output, projects }) =>
     `${output} was not written: ${projects.join(" and ")} give it different contents. Give each project its own outDir.`,
-  TS5083: ({ file }) => `Cannot read file '${file}'.`,
+  TS6053: ({ file }) => `File '${file}' not found.`,
   TS6202: ({ cycle }) => `Project references may not form a circular graph. Cycle detected: ${cycle.join("\n")}`,
 };
 

@@ -12,6 +12,8 @@ export interface Resolved {
   /** All that the resolver said. */
   readonly resolution: unknown;
   readonly target: string | undefined;
+  /** Of the files that share one, the compiler uses the first for all. */
+  readonly packageId: { readonly name: string } | undefined;
 }
 
 export interface SourceFile {
@@ -20,7 +22,7 @@ export interface SourceFile {
   readonly text: string;
   readonly origin: "library" | "package" | "project";
   readonly isModule: boolean;
-  /** It has `declare global`, `declare module` or `export as namespace`. */
+  /** It has `declare global`, `declare module` or `export as namespace`, or is JavaScript that assigns to a global. */
   readonly augments: boolean;
   /** Its module format, and the manifest that decides it. */
   readonly format: unknown;
@@ -31,7 +33,11 @@ export interface SourceFile {
 
 export interface Loaded {
   readonly options: Options;
+  /** Those of the projects that it references, however indirectly. They bear on imports from there. */
+  readonly referencedOptions: ReadonlyMap<string, Options>;
   readonly roots: readonly string[];
+  /** It has references and no files, so `tsc --build` makes no program of it. */
+  readonly isSolution: boolean;
   readonly files: readonly SourceFile[];
   readonly diagnostics: Readonly<Record<"config" | "syntax" | "options", readonly Diagnostic[]>>;
 }
@@ -43,13 +49,23 @@ export interface Result {
   readonly unsteady?: "diagnostics" | "outputs" | undefined;
 }
 
+/** A top-level variable or a class's property, with a value and no annotation. A pattern's name is empty. */
+export interface Inferred {
+  readonly owner: string | null;
+  readonly name: string;
+}
+
+export interface Declared extends Result {
+  readonly inferred: readonly Inferred[];
+}
+
 export interface Compiler {
   /** `changed` are files of the program whose text is new. Nothing else may have changed since the last call. */
   load(changed: readonly string[]): Loaded;
   /** One result for each file. */
   perform(job: Job, names: readonly string[]): Result[];
   /** The files' declarations, whatever the options say. */
-  declarations(names: readonly string[]): Result[];
+  declarations(names: readonly string[]): Declared[];
   globals(): Readonly<Record<"early" | "late", readonly Diagnostic[]>>;
   /** As `tsc` would, with a checker that has seen nothing. By source file, with "" for what belongs to none. */
   whole(jobs: readonly Job[]): Partial<Record<Job, Map<string, Result>>>;

@@ -5,7 +5,7 @@ import { digestBytes, digestOf } from "../../compiler-db/engine/canonical.ts";
 import { DECLARATIONS } from "../../compiler-db/queries/types/dependencies.ts";
 import type { Import, Program, ProgramFile, TypeProject } from "../../compiler-db/queries/types/program.ts";
 import { toRootPath } from "../paths.ts";
-import type { Loaded, Resolved, SourceFile } from "./compiler.ts";
+import type { Loaded, Options, Resolved, SourceFile } from "./compiler.ts";
 import { marked } from "./marks.ts";
 import type { Tree } from "./tree.ts";
 
@@ -20,9 +20,11 @@ export function describeProgram(root: string, project: TypeProject, tree: Tree, 
   const roots = new Set(loaded.roots);
   const textOf = (value: unknown): string => marked(JSON.stringify(value) ?? "", root);
   const lacks = version.startsWith("7.") ? syntaxWithoutLibrary(loaded) : undefined;
+  const copies = copiesOf(loaded, names);
 
-  const importOf = (file: SourceFile, { specifier, resolution, target }: Resolved): Import => {
-    const targets = target === undefined ? [] : filesFor(target, names);
+  const importOf = (file: SourceFile, { specifier, resolution, target, packageId }: Resolved): Import => {
+    const own = target === undefined ? [] : filesFor(target, names);
+    const targets = [...new Set([...own, ...(copies.get(JSON.stringify(packageId)) ?? [])])];
     const base = posix.resolve(posix.dirname(file.name), specifier);
     const isLost = target === undefined && specifier.startsWith(".");
     const near = isLost ? SUGGESTED.filter((extension) => tree.place(base + extension)) : [];
@@ -56,9 +58,10 @@ export function describeProgram(root: string, project: TypeProject, tree: Tree, 
   const declares = Boolean(options.declaration ?? options.composite);
   const emits = !options.noEmit;
   const places = [commonFolder(loaded), hasStrayFile(project, root, loaded) ? [files, loaded.roots] : null];
+  const sorted = (all: Options): unknown => Object.entries(all).toSorted(([a], [b]) => (a < b ? -1 : 1));
   return {
     files,
-    options: digestOf(textOf([Object.entries(options).toSorted(([a], [b]) => (a < b ? -1 : 1)), places])),
+    options: digestOf(textOf([[options, ...loaded.referencedOptions.values()].map(sorted), places])),
     emit: {
       scripts: emits && !options.emitDeclarationOnly,
       declarations: emits && declares,
@@ -66,7 +69,7 @@ export function describeProgram(root: string, project: TypeProject, tree: Tree, 
     },
     reportsDeclarations: !emits && declares && !/^5\.[0-5]\./.test(version),
     isBundled: options.outFile !== undefined,
-    diagnostics,
+    diagnostics: loaded.isSolution ? { ...diagnostics, options: [] } : diagnostics,
   };
 }
 
@@ -75,6 +78,17 @@ function filesFor(target: string, names: ReadonlySet<string>): string[] {
   if (names.has(target)) return [target];
   const stem = posix.basename(target).replace(/\.[cm]?[jt]sx?$/, "");
   return [...names].filter((name) => posix.basename(name).replace(DECLARATIONS, "") === stem);
+}
+
+/** The files of the program by their package's name and version, and their path in it. */
+function copiesOf({ files }: Loaded, names: ReadonlySet<string>): Map<string, Set<string>> {
+  const copies = new Map<string, Set<string>>();
+  for (const { packageId, target } of files.flatMap(({ imports }) => imports)) {
+    if (!packageId?.name || target === undefined || !names.has(target)) continue;
+    const key = JSON.stringify(packageId);
+    copies.set(key, (copies.get(key) ?? new Set<string>()).add(target));
+  }
+  return copies;
 }
 
 /** Without `rootDir`, it decides where every output goes. */

@@ -63,11 +63,13 @@ export class Session {
 
   signatures(paths: readonly RootPath[]): (Signature | null)[] {
     const { compiler, loaded, files } = this.#loaded;
-    const { root } = this.#opening;
+    const { root, project } = this.#opening;
     return this.#forKnown(paths, (names) => compiler.declarations(names)).map((result, at) => {
       const file = files.get(toAbsolute(root, paths[at] ?? ""));
       const outputs = result?.outputs.map(([path, text]) => [path, marked(text, root)] as const) ?? [];
-      return file && result ? signatureOf(file, loaded.options, { ...result, outputs }) : null;
+      return file && result
+        ? signatureOf(file, loaded.options, project.compiler.version, { ...result, outputs })
+        : null;
     });
   }
 
@@ -107,7 +109,7 @@ export class Session {
   }
 
   /** The database checks a memo by asking its old questions again, so a file may have left the program. */
-  #forKnown(paths: readonly RootPath[], ask: (names: string[]) => Result[]): (Result | undefined)[] {
+  #forKnown<Each>(paths: readonly RootPath[], ask: (names: string[]) => Each[]): (Each | undefined)[] {
     const names = paths.map((path) => toAbsolute(this.#opening.root, path));
     const known = names.filter((name) => this.#loaded.files.has(name));
     const results = new Map(known.length === 0 ? [] : ask(known).map((result, at) => [known[at], result]));

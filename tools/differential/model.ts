@@ -54,6 +54,12 @@ const CORE: Readonly<Record<string, Versions>> = {
     `export interface Shape { sides: number }\nexport interface Box { width: number; area(): number }\n`,
     `export interface Shape { sides: number }\nexport class Box { width = 1;\n/** @internal */\narea(): number { return 1; } }\n`,
   ],
+  "mask.ts": [`export const MASK = 1 << 1;\n`, `export const MASK = 1 << 2;\n`],
+  "cell.ts": [`export class Cell<T> { #value?: number }\n`, `export class Cell<T> { #value?: T }\n`],
+  "side.ts": [
+    `export function side(up: boolean): "a" | "b" { return up ? "a" : "b"; }\n`,
+    `export function side(up: boolean) { return up ? "a" : "b"; }\n`,
+  ],
   "index.ts": [
     `export * from "./sum.js";\nexport * from "./inferred.js";\nexport { Level } from "./level.js";\nexport * from "./shape.js";\n`,
     `export * from "./shape.js";\nexport * from "./level.js";\nexport { sum } from "./sum.js";\nexport * from "./inferred.js";\n`,
@@ -76,6 +82,9 @@ function appFiles(core: string): Record<string, Versions> {
       `import * as core ${from}\nexport const made = { count: 1, ...core };\n`,
     ],
     "square.ts": [`import type { Shape } ${from}\nexport const square: Shape = { sides: 4 };\n`, null],
+    "flags.ts": [`import { MASK } from "${core}/mask.js";\nexport const shown = \`mask \${MASK}\`;\n`],
+    "cells.ts": [`import { Cell } from "${core}/cell.js";\nexport const cell: Cell<number> = new Cell<string>();\n`],
+    "sides.ts": [`import { side } from "${core}/side.js";\nlet up = side(true);\nexport const top: "a" | "b" = up;\n`],
     "far.ts": [
       `import { made } from "./made.js";\nexport const count: number = made.count;\nexport const mode = made.mode;\n`,
     ],

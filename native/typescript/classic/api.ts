@@ -25,6 +25,7 @@ type Visit<Found> = (found: Found, specifier: string, mode: unknown) => void;
 
 export type File = ts.SourceFile & {
   readonly commonJsModuleIndicator?: ts.Node;
+  readonly jsGlobalAugmentations?: ReadonlyMap<string, unknown>;
   readonly moduleAugmentations?: readonly ts.Node[];
   readonly packageJsonScope?: {
     readonly packageDirectory: string;

@@ -7,9 +7,10 @@ import type { Diagnostic } from "../../../compiler-db/queries/diagnostic.ts";
 import { DECLARATIONS } from "../../../compiler-db/queries/types/dependencies.ts";
 import type { Job } from "../../../compiler-db/queries/types/program.ts";
 import { toAbsolute } from "../../paths.ts";
-import type { Compiler, Loaded, Result } from "../compiler.ts";
+import type { Compiler, Declared, Loaded, Options, Result } from "../compiler.ts";
 import type { Opening } from "../protocol.ts";
 import type { CompilerFactory } from "../session.ts";
+import { inferredIn } from "../signature.ts";
 import type { Tree } from "../tree.ts";
 import type { File, Program, TypeScript } from "./api.ts";
 import { convert, describeFile } from "./files.ts";
@@ -62,7 +63,9 @@ class Classic implements Compiler {
     const { program } = (this.#checking = this.#create());
     return {
       options: this.#config.options,
+      referencedOptions: optionsOf(program.getResolvedProjectReferences()),
       roots: this.#config.fileNames,
+      isSolution: this.#config.fileNames.length === 0 && Boolean(this.#config.projectReferences?.length),
       files: program.getSourceFiles().map((file) => describeFile(this.#api, program, file)),
       diagnostics: {
         config: this.#convert(this.#configErrors),
@@ -83,8 +86,11 @@ class Classic implements Compiler {
     });
   }
 
-  declarations(names: readonly string[]): Result[] {
-    return this.#forFiles(names, (program, file) => this.#emit(program, file, true, true));
+  declarations(names: readonly string[]): Declared[] {
+    return this.#forFiles(names, (program, file) => ({
+      ...this.#emit(program, file, true, true),
+      inferred: inferredIn(file.statements),
+    }));
   }
 
   /** A global type that is missed later is reported with the file that needed it. */
@@ -104,6 +110,7 @@ class Classic implements Compiler {
 
     const outputs = { declare: new Map<string, [string, string][]>(), emit: new Map<string, [string, string][]>() };
     const write: ts.WriteFileCallback = (path, text, hasMark, _, sources) => {
+      if (this.#isBuildInfo(path)) return;
       const own = outputs[DECLARATIONS.test(path.replace(/\.map$/, "")) ? "declare" : "emit"];
       const source = this.#config.options.outFile ? "" : (sources?.[0]?.fileName ?? "");
       own.set(source, [...(own.get(source) ?? []), [path, hasMark ? `\uFEFF${text}` : text]]);
@@ -138,7 +145,7 @@ class Classic implements Compiler {
     return { program, early: [...program.getGlobalDiagnostics()], order: new Order(), isUsed: false };
   }
 
-  #forFiles(names: readonly string[], ask: (program: Program, file: File) => Result): Result[] {
+  #forFiles<Each extends Result>(names: readonly string[], ask: (program: Program, file: File) => Each): Each[] {
     const checking = this.#current;
     const { program, order, early } = checking;
     checking.isUsed = true;
@@ -162,13 +169,17 @@ class Classic implements Compiler {
       return node;
     };
     const write: ts.WriteFileCallback = (path, text, hasMark) => {
-      if (!path.endsWith(".tsbuildinfo")) outputs.push([path, hasMark ? `\uFEFF${text}` : text]);
+      if (!this.#isBuildInfo(path)) outputs.push([path, hasMark ? `\uFEFF${text}` : text]);
     };
     const transformers = { afterDeclarations: [() => inspect] };
     const { diagnostics } = this.#despiteErrors(() =>
       program.emit(file, write, undefined, only, transformers, isForced),
     );
     return { diagnostics: this.#convert(diagnostics), outputs, unsteady: isShaped ? "outputs" : undefined };
+  }
+
+  #isBuildInfo(path: string): boolean {
+    return path === this.#api.getTsBuildInfoEmitOutputFilePath(this.#config.options);
   }
 
   /** The queries follow `noEmitOnError` for the whole project, and a file's outputs must not depend on others' errors. */
@@ -186,4 +197,15 @@ class Classic implements Compiler {
   #convert(diagnostics: readonly ts.Diagnostic[]): Diagnostic[] {
     return diagnostics.map((each) => convert(this.#api, this.#root, each));
   }
+}
+
+function optionsOf(
+  references: readonly (ts.ResolvedProjectReference | undefined)[] = [],
+  found = new Map<string, Options>(),
+): Map<string, Options> {
+  for (const each of references) {
+    if (each && !found.has(each.sourceFile.fileName))
+      optionsOf(each.references, found.set(each.sourceFile.fileName, each.commandLine.options));
+  }
+  return found;
 }

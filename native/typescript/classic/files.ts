@@ -16,12 +16,23 @@ export function describeFile(api: TypeScript, program: Program, file: File): Sou
   const addModule: Parameters<NonNullable<Program["forEachResolvedModule"]>>[0] = (found, specifier, mode) => {
     const { resolvedModule, alternateResult, node10Result } = found;
     const resolution = [resolvedModule, alternateResult ?? node10Result, mode];
-    imports.push({ specifier, resolution, target: resolvedModule?.resolvedFileName });
+    imports.push({
+      specifier,
+      resolution,
+      target: resolvedModule?.resolvedFileName,
+      packageId: resolvedModule?.packageId,
+    });
   };
   const addTypes = (
     { resolvedTypeReferenceDirective: resolution }: ts.ResolvedTypeReferenceDirectiveWithFailedLookupLocations,
     specifier: string,
-  ): void => void imports.push({ specifier, resolution, target: resolution?.resolvedFileName });
+  ): void =>
+    void imports.push({
+      specifier,
+      resolution,
+      target: resolution?.resolvedFileName,
+      packageId: resolution?.packageId,
+    });
   program.forEachResolvedModule?.(addModule, file);
   program.forEachResolvedTypeReferenceDirective?.(addTypes, file);
   file.resolvedModules?.forEach(addModule);
@@ -37,7 +48,9 @@ export function describeFile(api: TypeScript, program: Program, file: File): Sou
     text: origin === "library" ? "" : file.text,
     origin,
     isModule: api.isExternalModule(file) || file.commonJsModuleIndicator !== undefined,
-    augments: Boolean(file.moduleAugmentations?.length) || file.statements.some(api.isNamespaceExportDeclaration),
+    augments:
+      Boolean(file.moduleAugmentations?.length || file.jsGlobalAugmentations?.size) ||
+      file.statements.some(api.isNamespaceExportDeclaration),
     format:
       origin === "library"
         ? null

@@ -10,10 +10,19 @@ import type * as Api from "typescript/sync";
 import { type Diagnostic, errorOf } from "../../../compiler-db/queries/diagnostic.ts";
 import type { Job } from "../../../compiler-db/queries/types/program.ts";
 import { toAbsolute } from "../../paths.ts";
-import { type Compiler, isUnsteady, type Loaded, type Result, type SourceFile } from "../compiler.ts";
+import {
+  type Compiler,
+  type Declared,
+  isUnsteady,
+  type Loaded,
+  type Options,
+  type Result,
+  type SourceFile,
+} from "../compiler.ts";
 import { marked } from "../marks.ts";
 import type { Opening } from "../protocol.ts";
 import type { CompilerFactory } from "../session.ts";
+import { inferredIn } from "../signature.ts";
 import type { Tree } from "../tree.ts";
 import { convert } from "./diagnostics.ts";
 import { callbacksOf, describeFile } from "./files.ts";
@@ -44,6 +53,7 @@ interface Tools {
 interface State {
   readonly snapshot: Api.Snapshot;
   readonly parsed: Api.ParsedCommandLine;
+  readonly referencedOptions: Loaded["referencedOptions"];
   /** The API's reader of configurations mends their syntax in silence. */
   readonly isWellFormed: boolean;
 }
@@ -68,21 +78,32 @@ class Native implements Compiler {
 
   load(changed: readonly string[]): Loaded {
     if (this.#tree.text(this.#config) === undefined) {
-      const config = [errorOf("TS5083", { file: marked(this.#config, this.#opening.root) })];
-      return { options: {}, roots: [], files: [], diagnostics: { config, syntax: [], options: [] } };
+      const config = [errorOf("TS6053", { file: marked(this.#config, this.#opening.root) })];
+      return {
+        options: {},
+        referencedOptions: new Map(),
+        roots: [],
+        isSolution: false,
+        files: [],
+        diagnostics: { config, syntax: [], options: [] },
+      };
     }
-    const { parsed, isWellFormed } = this.#advance(changed);
+    const { parsed, referencedOptions, isWellFormed } = this.#advance(changed);
     const program = this.#program;
     const names = program.getSourceFileNames();
     const before = [...this.#files.keys()];
     if (names.length !== before.length || names.some((name, at) => name !== before[at])) this.#files.clear();
+    const importsBefore = this.#importsOf(changed);
     for (const name of names)
       if (!this.#files.has(name) || changed.includes(name)) this.#files.set(name, this.#tools.describe(program, name));
+    if (before.length > 0 && this.#importsOf(changed) !== importsBefore) this.#renewOrigins();
     const own = { config: parsed.errors, options: program.getProgramDiagnostics() };
     const placed = own.config.length + own.options.length > 0 || !isWellFormed ? this.#placed(own) : own;
     return {
       options: { ...program.getCompilerOptions() },
+      referencedOptions,
       roots: parsed.fileNames,
+      isSolution: parsed.fileNames.length === 0 && Boolean(parsed.projectReferences?.length),
       files: [...this.#files.values()],
       diagnostics: {
         config: this.#convert(placed.config),
@@ -104,18 +125,23 @@ class Native implements Compiler {
     if (program.getCompilerOptions().noEmit)
       return this.#byFile(names, { diagnostics: program.getDeclarationDiagnostics(names) });
     // The API forces declarations, also of a JSON module, for which `tsc` writes none.
-    return this.declarations(names).map((result, at) =>
+    return this.#byFile(names, program.getDeclarationEmit(names)).map((result, at) =>
       result.diagnostics.length > 0 || names[at]?.endsWith(".json") ? { ...result, outputs: [] } : result,
     );
   }
 
-  declarations(names: readonly string[]): Result[] {
+  declarations(names: readonly string[]): Declared[] {
+    const program = this.#program;
     this.#hasChecked = true;
-    return this.#byFile(names, this.#program.getDeclarationEmit(names));
+    return this.#byFile(names, program.getDeclarationEmit(names)).map((result, at) => ({
+      ...result,
+      inferred: inferredIn(program.getSourceFile(names[at] ?? "")?.statements ?? []),
+    }));
   }
 
   globals(): ReturnType<Compiler["globals"]> {
-    const all = this.#state ? this.#convert(this.#program.getGlobalDiagnostics()) : [];
+    // For a solution, the API would give the diagnostics of its options here.
+    const all = this.#state?.parsed.fileNames.length ? this.#convert(this.#program.getGlobalDiagnostics()) : [];
     this.#hasChecked = true;
     const early = all.filter(({ message }) => CORE_TYPE.test(message));
     return { early, late: all.filter((each) => !early.includes(each)) };
@@ -152,6 +178,30 @@ class Native implements Compiler {
     return [...this.#files.values()].filter(({ origin }) => origin === "project").length;
   }
 
+  #importsOf(names: readonly string[]): string {
+    return JSON.stringify(names.map((name) => [this.#files.get(name)?.imports, this.#files.get(name)?.references]));
+  }
+
+  /** A linked package's file is the project's own, and is emitted, for as long as some file imports it by its path. */
+  #renewOrigins(): void {
+    const program = this.#program;
+    for (const [name, file] of this.#files) {
+      if (file.origin === "library") continue;
+      const origin = program.getSourceFileMetadata(name)?.isFromExternalLibrary ? "package" : "project";
+      this.#files.set(name, { ...file, origin });
+    }
+  }
+
+  #optionsOf({ projectReferences }: Api.ParsedCommandLine, found = new Map<string, Options>()): Map<string, Options> {
+    for (const { path } of projectReferences ?? []) {
+      const config = path.endsWith(".json") ? path : join(path, "tsconfig.json");
+      if (found.has(config) || this.#tree.text(config) === undefined) continue;
+      const parsed = this.#api.parseConfigFile(config);
+      this.#optionsOf(parsed, found.set(config, { ...parsed.options }));
+    }
+    return found;
+  }
+
   /** A configured project would read its references' sources, as an editor does, and not their declarations. */
   #advance(changed: readonly string[]): State {
     const before = this.#state;
@@ -169,7 +219,7 @@ class Native implements Compiler {
     const snapshot = this.#api.createSnapshot({
       createPrograms: [{ rootFiles: parsed.fileNames, compilerOptions, options }],
     });
-    return (this.#state = { parsed, snapshot, isWellFormed });
+    return (this.#state = { parsed, snapshot, isWellFormed, referencedOptions: this.#optionsOf(parsed) });
   }
 
   /** Only a configured project knows the syntax errors of a configuration, and where in it an option stands. */

@@ -42,10 +42,14 @@ export function describeFile(program: Api.Program, tree: Tree, isUmdName: NodeTe
     };
   const text = tree.text(name) ?? "";
   const { isFromExternalLibrary, ...format } = program.getSourceFileMetadata(name) ?? {};
-  const resolved = (specifier: string, resolution: { readonly resolvedFileName: string } | undefined): Resolved => ({
+  const resolved = (
+    specifier: string,
+    resolution: Pick<Api.ResolvedModule, "resolvedFileName" | "packageId"> | undefined,
+  ): Resolved => ({
     specifier,
     resolution,
     target: resolution?.resolvedFileName || undefined,
+    packageId: resolution?.packageId,
   });
   const written = [
     ...file.imports,
