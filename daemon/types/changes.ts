@@ -7,6 +7,7 @@ import { content, type RootPath } from "../../compiler-db/queries/disk.ts";
 import { locate } from "../../compiler-db/queries/locate.ts";
 import { isOneOf } from "../../compiler-db/queries/types/compilation.ts";
 import { typeProgram } from "../../compiler-db/queries/types/program.ts";
+import { toAbsolute } from "../../native/paths.ts";
 import { unmarked } from "../../native/typescript/marks.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Compiled } from "./compile.ts";
@@ -37,15 +38,18 @@ export async function findChanges(
   const sources = await sourcesOf(context, compiled);
   const diagnostics: Diagnostic[] = [];
   const outputs = new Map<RootPath, Write | "refused">();
-  for (const { project, outputs: own, diagnostics: found } of compiled) {
+  for (const { project, outputs: own } of compiled) {
+    // A syntax error hides these from the report, and they hold all the same.
+    const found = own ? (await context.get(typeProgram, project.id)).diagnostics.options : [];
+    const blocks = found.filter(({ id }) => /^TS505[56]$/.test(id)).map(({ message }) => unmarked(message, root));
     for (const { path: named, text, source } of own ?? []) {
       const [path, bytes] = [await realPathOf(context, named), Buffer.from(unmarked(text, root))];
       const output = { path, bytes, digest: digestBytes(bytes), source, config: project.config };
       const other = outputs.get(path);
       const isConflict = typeof other === "object" && other.digest !== output.digest;
       outputs.set(path, sources.has(path) || isConflict || other === "refused" ? "refused" : (other ?? output));
-      if (found.some(({ id, message }) => /^TS505[56]$/.test(id) && message.includes(named)))
-        outputs.set(path, "refused");
+      const quoted = `'${toAbsolute(root, named.replace(/\.map$/, ""))}'`;
+      if (blocks.some((message) => message.includes(quoted))) outputs.set(path, "refused");
       else if (sources.has(path)) diagnostics.push(errorOf("output-overwrites-source", { output: path, source }));
       else if (isConflict)
         diagnostics.push(errorOf("output-conflict", { output: path, projects: [other.config, project.config] }));

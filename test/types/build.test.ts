@@ -87,6 +87,40 @@ for (const [title, compiler] of Object.entries(compilers)) {
     });
   });
 
+  test(`${title}: only the output that TypeScript refuses is left out, with its map`, async (t) => {
+    const files = {
+      "tsconfig.json": tsconfig(
+        { allowJs: true, sourceMap: true, declaration: true },
+        { files: ["data.js", "a.ts", "b.ts"] },
+      ),
+      "data.js": "mine",
+      "a.ts": "export const a = 1;",
+      "b.ts": `/// <reference path="b.d.ts" />\nexport const b = 1;`,
+      "b.d.ts": "declare const mine: 1;",
+    };
+    const expected = { "a.js": /1/, "data.js": /^mine$/, "data.js.map": null, "b.d.ts": /mine/ };
+    const { check } = openTypes(t, files, compiler);
+    await check({ command, errors: ["TS5055", "TS5055"], files: expected });
+    await check({ command, edit: { "b.ts": ["1", ""] }, errors: ["TS1109 b.ts"], files: expected });
+  });
+
+  test(`${title}: a pass over the whole project leaves tsc's build info alone`, async (t) => {
+    const files = {
+      ...configured({ incremental: true, tsBuildInfoFile: "info" }),
+      "src/a.ts":
+        "export type Ring = Ring;\nexport const sides = [1].map((n) => (n ? ('a' as const) : ('b' as const)));",
+      info: "tsc's",
+    };
+    await openTypes(t, files, compiler).check({ command, errors: ["TS2456 src/a.ts"], files: { info: /^tsc's$/ } });
+  });
+
+  test(`${title}: a solution's own options are not judged, and a missing reference is named once`, async (t) => {
+    const files = {
+      "tsconfig.json": tsconfig({ declarationMap: true }, { files: [], references: [{ path: "none" }] }),
+    };
+    await openTypes(t, files, compiler).check({ errors: [compiler === "typescript" ? "TS6053" : "TS5083"] });
+  });
+
   test(`${title}: references`, async (t) => {
     const composite = { composite: true, outDir: "dist" };
     const files = {
