@@ -104,16 +104,6 @@ for (const [title, compiler] of Object.entries(compilers)) {
     await check({ command, edit: { "b.ts": ["1", ""] }, errors: ["TS1109 b.ts"], files: expected });
   });
 
-  test(`${title}: a pass over the whole project leaves tsc's build info alone`, async (t) => {
-    const files = {
-      ...configured({ incremental: true, tsBuildInfoFile: "info" }),
-      "src/a.ts":
-        "export type Ring = Ring;\nexport const sides = [1].map((n) => (n ? ('a' as const) : ('b' as const)));",
-      info: "tsc's",
-    };
-    await openTypes(t, files, compiler).check({ command, errors: ["TS2456 src/a.ts"], files: { info: /^tsc's$/ } });
-  });
-
   test(`${title}: a solution's own options are not judged, and a missing reference is named once`, async (t) => {
     const files = {
       "tsconfig.json": tsconfig({ declarationMap: true }, { files: [], references: [{ path: "none" }] }),
@@ -153,6 +143,13 @@ for (const [title, compiler] of Object.entries(compilers)) {
     });
   });
 }
+
+test("a bundle is made whole, and leaves tsc's build info alone", async (t) => {
+  const options = { module: "amd", outFile: "all.js", incremental: true, tsBuildInfoFile: "info" };
+  const files = { "tsconfig.json": tsconfig(options), "a.ts": "export const a = 1;", info: "tsc's" };
+  const { check } = openTypes(t, files, compilers["TypeScript 5"]);
+  await check({ command, outputs: { written: ["all.js"] }, files: { info: /^tsc's$/ } });
+});
 
 test("a workspace's packages are built in the order of their dependencies", async (t) => {
   const own = tsconfig({ declaration: true, outDir: "dist" });
