@@ -18,7 +18,7 @@ const sets: readonly { readonly leastNode: number; readonly packages: readonly s
       "unplugin-vue@7",
     ],
   },
-  { leastNode: 22, packages: ["vitest@5", "@vitest/coverage-v8@5", "vue@3", "@vitejs/plugin-vue@6"] },
+  { leastNode: 22, packages: ["vitest@5", "vite", "@vitest/coverage-v8@5", "vue@3", "@vitejs/plugin-vue@6"] },
 ];
 
 const given: readonly string[] = process.argv.slice(2);

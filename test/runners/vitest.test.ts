@@ -119,7 +119,8 @@ for (const { title, open, has } of installationsOf("vitest")) {
     }).play({
       "each passes": { command, failed: [] },
       "a variable that an env file expands counts, and one that a plugin could look for": [
-        { command: "affected", env: { SHOP_UNREAD: "1" }, affected: [] },
+        // Vitest 3 names the environment's script by its folder, which leaves that test untracked.
+        { command: "affected", env: { SHOP_UNREAD: "1" }, affected: title.startsWith("vitest 3") ? [ENVIRONMENT] : [] },
         { command: `affected ${EXPANDED}`, env: { SHOP_BASE: "/shop" }, affected: [EXPANDED] },
         { command: `affected ${VIRTUAL}`, env: { VITE_NEW: "1" }, affected: [VIRTUAL] },
       ],
@@ -145,7 +146,12 @@ for (const { title, open, has } of installationsOf("vitest")) {
       "it passes": { command, failed: [] },
       "the field counts": { edit: { "lib/package.json": ["one.js", "two.js"] }, command, failed: ["a.test.js"] },
       "so does the absence of its file": [
-        { edit: { "lib/package.json": ["two.js", "built.js"] }, command, failed: [] },
+        // Vite 8 goes on to `main`, and Vite 7 to the index.
+        {
+          edit: { "lib/package.json": ["two.js", "built.js"], "lib/index.js": "export default 1;" },
+          command,
+          failed: [],
+        },
         { edit: { "lib/built.js": "export default 3;" }, command, failed: ["a.test.js"] },
       ],
     });

@@ -16,6 +16,8 @@ interface WorkerState {
     readonly files: readonly (string | { readonly filepath: string })[];
   };
   readonly environment: { readonly name: string; readonly viteEnvironment?: string; readonly transformMode?: string };
+  /** Of Vitest 3, by each module's id. */
+  readonly moduleCache?: ReadonlyMap<string, unknown>;
 }
 
 const WRAPPER = /^'use strict';async \([\w$,]*\)=>\{\{/;
@@ -52,6 +54,8 @@ export function start(tracer: Tracer): void {
     const id: unknown = typeof options === "object" && options !== null ? Reflect.get(options, "filename") : undefined;
     if (typeof script !== "string" || typeof id !== "string" || !WRAPPER.test(script)) return;
     const state = adopt();
+    // Vitest 3 names a virtual module's script as if it lay in the working folder.
+    for (const key of state?.moduleCache?.keys() ?? []) if (!isAbsolute(key)) tracer.use(fileOf(key));
     const isPlainFile = isAbsolute(id) && !/[?#]/.test(id) && !id.includes("/node_modules/");
     // Vitest 3 loads an environment before the worker's state exists.
     if (state && isPlainFile) serve(state, script, id);
