@@ -7,3 +7,7 @@ export function splitMap(code: string): [code: string, map: string] {
   const body = isTrailing ? code.slice(0, last) : code;
   return [body.replace(/\n\/\/# sourceMappingSource=\S+$/, "").trimEnd(), isTrailing ? code.slice(last) : ""];
 }
+
+export function mapComment(map: object): string {
+  return `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;
+}

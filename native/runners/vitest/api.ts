@@ -90,7 +90,10 @@ export interface Plugin {
 
 export interface Environment {
   readonly name: string;
-  readonly moduleGraph: { invalidateAll(): void };
+  readonly moduleGraph: {
+    invalidateAll(): void;
+    getModuleById(id: string): { readonly transformResult: { readonly map: object | null } | null } | undefined;
+  };
   readonly plugins: readonly Plugin[];
   readonly config: {
     readonly root: string;

@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { takeTracer } from "../../trace/api.ts";
-import { splitMap } from "../inline-map.ts";
+import { mapComment, splitMap } from "../inline-map.ts";
 import { sharedByProjects } from "../projects.ts";
 import { type HostListing, type HostRun, requireNoExitCode, serveHost } from "../protocol.ts";
 import type { Outcome } from "../runner.ts";
@@ -155,7 +155,9 @@ async function transform({ path, loader }: { readonly path: string; readonly loa
     environment && (await (fetch?.(path, undefined, environment, false) ?? project?.vitenode?.fetchModule(path, mode)));
   if (found?.code === undefined) throw new Error("Vitest no longer transforms it");
   const source = tracer.unobserved(() => readFileSync(path, "utf8"));
-  return describedText(found.code, 0, source) + splitMap(found.code)[1];
+  // Vitest 5 sends the map apart from the code.
+  const map = environment?.moduleGraph.getModuleById(path)?.transformResult?.map;
+  return describedText(found.code, 0, source) + (splitMap(found.code)[1] || (map ? mapComment(map) : ""));
 }
 
 async function invalidate(paths: readonly string[]): Promise<null> {
