@@ -40,10 +40,11 @@ export class Batches<Group, Item, Answer> {
     if (live.length === 0) return;
     const controller = new AbortController();
     let wanted = live.length;
-    for (const { signal } of live)
-      signal.addEventListener("abort", () => void ((wanted -= 1) === 0 && controller.abort(signal.reason)), {
-        once: true,
-      });
+    const leave = (): void => {
+      wanted -= 1;
+      if (wanted === 0) controller.abort(live[0]?.signal.reason);
+    };
+    for (const { signal } of live) signal.addEventListener("abort", () => leave(), { once: true });
     try {
       const items = live.map(({ item }) => item);
       for (const [at, answer] of (await this.#ask(group, items, controller.signal)).entries())

@@ -19,8 +19,11 @@ import {
   type ProjectId,
   signature,
   surface,
+  typeProgram,
+  type TypeProject,
+  typeProject,
+  wholeAnswer,
 } from "../../compiler-db/queries/types/program.ts";
-import { typeProgram, type TypeProject, typeProject, wholeAnswer } from "../../compiler-db/queries/types/program.ts";
 import type { Parser } from "../../native/oxc/parser.ts";
 import { entryPath } from "../../native/process/entry.ts";
 import { Host } from "../../native/process/host.ts";

@@ -21,12 +21,16 @@ export async function compilerFor(
   config: RootPath,
   notices: Set<string>,
 ): Promise<Compiler> {
-  const bundled = (): Compiler => ({ folder: null, version: require("typescript/package.json").version, code: null });
+  const bundled = (): Compiler => ({
+    folder: null,
+    version: versionIn(require("typescript/package.json")),
+    code: null,
+  });
   for (const folder of ancestorsOf(posix.dirname(toAbsolute(root, config)))) {
     const found = await context.get(locate, toRootPath(root, posix.join(folder, "node_modules/typescript")));
     const manifest = found.kind === "folder" ? await context.get(text, `${found.real}/package.json`) : null;
     if (found.kind !== "folder" || manifest === null) continue;
-    const version = String(parse(manifest)?.version);
+    const version = versionIn(parse(manifest));
     if (/^7\.[1-9]/.test(version)) return { folder: found.real, version, code: null };
     if (version.startsWith("7.0.")) {
       notices.add(
@@ -48,4 +52,8 @@ export async function compilerFor(
 /** Absolute. */
 export function folderOf(root: string, { folder }: Compiler): string {
   return folder === null ? dirname(require.resolve("typescript/package.json")) : toAbsolute(root, folder);
+}
+
+function versionIn(manifest: { readonly version?: unknown } | undefined): string {
+  return String(manifest?.version);
 }

@@ -5,15 +5,15 @@ import type { Context } from "../../compiler-db/engine/index.ts";
 import { content, listing, type RootPath } from "../../compiler-db/queries/disk.ts";
 import { locate } from "../../compiler-db/queries/locate.ts";
 import { type Overlay, overlay } from "../../compiler-db/queries/types/compilation.ts";
-import type {
-  FileAnswer,
-  Job,
-  Program,
-  ProjectId,
-  Signature,
-  TypeProject,
+import {
+  type FileAnswer,
+  type Job,
+  type Program,
+  type ProjectId,
+  type Signature,
+  surface,
+  type TypeProject,
 } from "../../compiler-db/queries/types/program.ts";
-import { surface } from "../../compiler-db/queries/types/program.ts";
 import { Failure } from "../../native/failure.ts";
 import type { Host } from "../../native/process/host.ts";
 import {

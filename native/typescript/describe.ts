@@ -57,7 +57,10 @@ export function describeProgram(root: string, project: TypeProject, tree: Tree, 
 
   const declares = Boolean(options.declaration ?? options.composite);
   const emits = !options.noEmit;
-  const places = [commonFolder(loaded), hasStrayFile(project, root, loaded) ? [files, loaded.roots] : null];
+  const places = [
+    commonFolder(loaded),
+    hasStrayFile(project, root, loaded) ? [files, loaded.roots, tree.textsBeside(names)] : null,
+  ];
   const sorted = (all: Options): unknown => Object.entries(all).toSorted(([a], [b]) => (a < b ? -1 : 1));
   return {
     files,

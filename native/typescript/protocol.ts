@@ -2,8 +2,15 @@
 
 import type { Content, Listing, RootPath } from "../../compiler-db/queries/disk.ts";
 import type { Location } from "../../compiler-db/queries/locate.ts";
-import type { FileAnswer, Findings, GlobalDiagnostics, Job } from "../../compiler-db/queries/types/program.ts";
-import type { Program, Signature, TypeProject } from "../../compiler-db/queries/types/program.ts";
+import type {
+  FileAnswer,
+  Findings,
+  GlobalDiagnostics,
+  Job,
+  Program,
+  Signature,
+  TypeProject,
+} from "../../compiler-db/queries/types/program.ts";
 
 /** One fact of the disk that a compiler has used. */
 export type Sighting = { readonly path: RootPath } & (

@@ -52,8 +52,9 @@ export class Tree {
     return remembered(this.#entries, folder, () => this.#list(folder));
   }
 
-  get textsRead(): string[] {
-    return [...this.#texts.values()].filter((text) => text !== undefined);
+  /** Those that have been read. Beside a program's files, they are its configurations and manifests. */
+  textsBeside(paths: ReadonlySet<string>): string[] {
+    return [...this.#texts].flatMap(([path, text]) => (text === undefined || paths.has(path) ? [] : text)).toSorted();
   }
 
   isShown(path: string): boolean {

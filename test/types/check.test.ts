@@ -135,3 +135,12 @@ test("a compiler that crashes", async (t) => {
     await project.check({ edit: { "apart.ts": "export const s: number = '';" }, errors: ["TS2322 apart.ts"] });
   });
 });
+
+test("the explanation of a file outside rootDir follows the configuration", async (t) => {
+  const configured = (include) => ({ "tsconfig.json": tsconfig({ rootDir: "src" }, { include }) });
+  const project = openTypes(t, { "src/a.ts": `import "../b";`, "b.ts": "export {};" }, "typescript5");
+  for (const pattern of ["*.ts", "b*.ts"]) {
+    const { diagnostics } = await project.check({ edit: configured(["src", pattern]), errors: ["TS6059 src/a.ts"] });
+    assert.ok(diagnostics[0].message.includes(`pattern '${pattern}'`), diagnostics[0].message);
+  }
+});

@@ -4,8 +4,20 @@ import { type Context, defineQuery, type Digest } from "../../engine/index.ts";
 import { type Diagnostic, sortDiagnostics } from "../diagnostic.ts";
 import { content, type RootPath } from "../disk.ts";
 import { DECLARATIONS } from "./dependencies.ts";
-import { fileAnswer, globalDiagnostics, typeProgram, typeProject, wholeAnswer, written } from "./program.ts";
-import type { Findings, Job, Output, Program, ProjectId, TypeProject } from "./program.ts";
+import {
+  fileAnswer,
+  type Findings,
+  globalDiagnostics,
+  type Job,
+  type Output,
+  type Program,
+  type ProjectId,
+  typeProgram,
+  typeProject,
+  type TypeProject,
+  wholeAnswer,
+  written,
+} from "./program.ts";
 
 export interface SourcedOutput extends Output {
   readonly source: RootPath;

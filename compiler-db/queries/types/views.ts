@@ -4,8 +4,16 @@ import { posix } from "node:path";
 import { type Context, defineQuery, type Digest, digestOf } from "../../engine/index.ts";
 import { componentsOf } from "../components.ts";
 import { content, type RootPath } from "../disk.ts";
-import { type FileKey, type Import, type Program, type ProgramFile, type ProjectId } from "./program.ts";
-import { signature, surface, typeProgram } from "./program.ts";
+import {
+  type FileKey,
+  type Import,
+  type Program,
+  type ProgramFile,
+  type ProjectId,
+  signature,
+  surface,
+  typeProgram,
+} from "./program.ts";
 
 /**
  * What counts of another file. Each is coarser than the one before: any change of `declarations` is a change of `surface`,

@@ -212,7 +212,7 @@ class Native implements Compiler {
       return (this.#state = { ...before, snapshot });
     }
     const parsed = this.#api.parseConfigFile(this.#config);
-    const isWellFormed = this.#tree.textsRead.every(isJsonc);
+    const isWellFormed = this.#tree.textsBeside(new Set()).every(isJsonc);
     const noEmit = !this.#opening.project.emits && { noEmit: true };
     const compilerOptions = { ...parsed.options, ...noEmit, disableSourceOfProjectReferenceRedirect: true };
     const options = { projectReferences: parsed.projectReferences };
