@@ -7,7 +7,7 @@ import { parseInvocation } from "../../client/arguments.ts";
 import { builtClient, createProject } from "../daemon/fixture.ts";
 
 const scope = { paths: [], runnerArguments: [] };
-const wishes = { update: false, coverage: false };
+const wishes = { update: false, coverage: false, build: false };
 
 for (const [line, command] of Object.entries({
   test: { name: "test", ...scope, ...wishes, steps: true, affected: false, bail: false, allCases: false },
@@ -31,6 +31,8 @@ for (const [line, command] of Object.entries({
     steps: true,
     bail: false,
     poll: true,
+    check: false,
+    build: false,
     allCases: true,
     page: { port: 80 },
   },

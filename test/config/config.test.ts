@@ -20,6 +20,7 @@ const DEFAULTS = {
   expiryDays: 7,
   timeoutMs: 600_000,
   storeLimitMb: 1024,
+  tsconfig: { check: [], build: [] },
 };
 
 for (const [text, expected] of [

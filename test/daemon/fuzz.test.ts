@@ -51,7 +51,16 @@ test("a field of the wrong type is named", () => {
 });
 
 test("a page's earlier address must have a port and a whole token", () => {
-  const watch = { ...request.command, name: "watch", steps: true, bail: false, allCases: false, poll: false };
+  const watch = {
+    ...request.command,
+    name: "watch",
+    steps: true,
+    bail: false,
+    allCases: false,
+    poll: false,
+    check: false,
+    build: false,
+  };
   const kindFor = (earlierUrl) => decode({ ...request, command: { ...watch, page: { port: 0, earlierUrl } } }).kind;
   const token = "a".repeat(32);
   const urls = [`http://127.0.0.1:81/${token}/`, "", "http://127.0.0.1:81//", `http://127.0.0.1:99999/${token}/`];
