@@ -56,12 +56,15 @@ export const load: LoadHook = async (url, context, next) => {
 };
 
 function hookRequire(): void {
-  for (const extension of [".ts", ".cts", ".mts", ".tsx"]) {
-    // Not enumerable, so that only a TypeScript importer finds these without their extension.
-    const value = (module: Module, path: string): unknown =>
-      Reflect.apply(Reflect.get(module, "_compile"), module, [compile(path, readFileSync(path, "utf8")).code, path]);
-    Object.defineProperty(Reflect.get(Module, "_extensions"), extension, { value, writable: true, configurable: true });
-  }
+  const extensions: Record<string, (module: Module, path: string) => unknown> = Reflect.get(Module, "_extensions");
+  const value = (module: Module, path: string): unknown =>
+    Reflect.apply(Reflect.get(module, "_compile"), module, [compile(path, readFileSync(path, "utf8")).code, path]);
+  // Not enumerable, so that only a TypeScript importer finds these without their extension.
+  for (const extension of [".ts", ".cts", ".mts", ".tsx"])
+    Object.defineProperty(extensions, extension, { value, writable: true, configurable: true });
+  // Node 24 takes a file that a hook has called CommonJS for JavaScript, whatever its name.
+  const plain = extensions[".js"];
+  extensions[".js"] = (module, path): unknown => (TYPESCRIPT.test(path) ? value(module, path) : plain?.(module, path));
   const original = Reflect.get(Module, "_resolveFilename");
   Reflect.set(
     Module,

@@ -19,7 +19,7 @@ export interface EndedProcess {
 const UNSETTLED_AWAIT = 13;
 const THROWN = /^(?:\w*Error\b|FATAL ERROR).*$/m;
 /** Node opens its report of an uncaught error with a place, that line of code, and a mark under it. */
-const EXCERPT = /^.+:\d+\n.*\n[ \t]*\^*\n/gm;
+const EXCERPT = /^\S.*:\d+\n.*\n[ \t]*\^*\n/gm;
 const CRASH = /^(FATAL ERROR|-+ Native stack trace)/m;
 /** How node:test tells of an error after a case had ended. */
 const LATE = / at (.+?):(\d+):(\d+) generated asynchronous activity/;
