@@ -1,7 +1,6 @@
 // Answers the commands for one project: one run at a time, and questions beside it.
 
 import type { Logger } from "pino";
-import type { Store } from "../compiler-db/engine/index.ts";
 import { affected } from "./commands/affected.ts";
 import { audit } from "./commands/audit.ts";
 import { compileProjects } from "./commands/compile.ts";
@@ -16,19 +15,12 @@ import { type Plan, readPlan } from "./plan.ts";
 import type { Progress, Reports } from "./protocol/reports.ts";
 import type { Caller, ProjectCommand, Scope, WatchCommand } from "./protocol/requests.ts";
 import type { Line } from "./server.ts";
+import type { ProjectOptions } from "./startup.ts";
 import type { Request } from "./suite.ts";
 import { ui } from "./ui/ui.ts";
 import { watch, type Watched } from "./watch/watch.ts";
 import { WorkAhead } from "./work-ahead.ts";
 import { Workspace } from "./workspace.ts";
-
-export interface ProjectOptions {
-  readonly root: string;
-  readonly store: Store;
-  readonly scratchFolder: string;
-  readonly ledgerFile: string;
-  readonly log: Logger;
-}
 
 type Emit = (progress: Progress) => void;
 type Report = Reports[keyof Reports];

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Context, type Digest, digestOf } from "../../compiler-db/engine/index.ts";
 import { type Diagnostic, sortDiagnostics } from "../../compiler-db/queries/diagnostic.ts";
 import { type RootPath, text } from "../../compiler-db/queries/disk.ts";
+import { isInstalled } from "../../compiler-db/queries/paths.ts";
 import type { Wanted } from "../../compiler-db/queries/types/compilation.ts";
 import { unmarked } from "../../native/typescript/marks.ts";
 import { type Config, parseConfig } from "../config.ts";
@@ -137,7 +138,7 @@ function reportOf(
     projects: plan.projects
       .map(({ config, compiler }) => ({ config, typescript: compiler.version }))
       .toSorted((a, b) => (a.config < b.config ? -1 : 1)),
-    checked: [...checked].filter((path) => !/(?:^|\/)node_modules\//.test(path)).toSorted(),
+    checked: [...checked].filter((path) => !isInstalled(path)).toSorted(),
     ...(changes && {
       outputs: {
         written: changes.writes.map(({ path }) => path).toSorted(),

@@ -5,6 +5,7 @@ import Module, { createRequire, type LoadHook, type ResolveHook } from "node:mod
 import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { TsConfigResult } from "get-tsconfig";
+import { mapComment } from "../runners/inline-map.ts";
 
 const require = createRequire(import.meta.url);
 const TYPESCRIPT = /\.[cm]?tsx?$/;
@@ -141,7 +142,7 @@ function transform(path: string, source: string, define?: Record<string, string>
       .split("\n");
     throw new SyntaxError(`${error.message}\n    at ${path}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`);
   }
-  return `${code}\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;
+  return code + mapComment(map);
 }
 
 function compilesAsCommonJs(code: string): boolean {

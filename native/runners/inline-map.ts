@@ -8,6 +8,6 @@ export function splitMap(code: string): [code: string, map: string] {
   return [body.replace(/\n\/\/# sourceMappingSource=\S+$/, "").trimEnd(), isTrailing ? code.slice(last) : ""];
 }
 
-export function mapComment(map: object): string {
+export function mapComment(map: unknown): string {
   return `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;
 }

@@ -72,7 +72,27 @@ export interface Compiler {
   close(): void;
 }
 
-export const SEVERITIES: readonly Diagnostic["severity"][] = ["warning", "error", "note", "note"];
+/** What the diagnostics of all compilers have in common. */
+interface Reported<Part> {
+  readonly code: number;
+  readonly category: number;
+  readonly relatedInformation?: readonly Part[] | undefined;
+}
+
+const SEVERITIES: readonly Diagnostic["severity"][] = ["warning", "error", "note", "note"];
+
+export function diagnosticOf<Part>(
+  reported: NoInfer<Part & Reported<Part>>,
+  partOf: (part: Part) => Diagnostic["related"][number],
+): Diagnostic {
+  return {
+    id: `TS${reported.code}`,
+    severity: SEVERITIES[reported.category] ?? "error",
+    args: {},
+    ...partOf(reported),
+    related: reported.relatedInformation?.map(partOf) ?? [],
+  };
+}
 
 export function isUnsteady({ id }: Diagnostic): boolean {
   return UNSTEADY.has(Number(id.slice(2)));

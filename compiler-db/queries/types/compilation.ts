@@ -119,7 +119,7 @@ export async function compile(context: Context, id: ProjectId, wanted: Wanted): 
 }
 
 /** Every project that it builds on, however indirectly. */
-export async function upstreamOf(context: Context, project: ProjectId): Promise<ProjectId[]> {
+async function upstreamOf(context: Context, project: ProjectId): Promise<ProjectId[]> {
   const found = new Set((await context.get(typeProject, project)).upstream);
   for (const each of found) for (const above of (await context.get(typeProject, each)).upstream) found.add(above);
   return [...found];

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import type ts from "typescript5";
 import type { Diagnostic, Span } from "../../../compiler-db/queries/diagnostic.ts";
 import { toRootPath } from "../../paths.ts";
-import { type Resolved, SEVERITIES, type SourceFile } from "../compiler.ts";
+import { diagnosticOf, type Resolved, type SourceFile } from "../compiler.ts";
 import { marked } from "../marks.ts";
 import type { File, Program, TypeScript } from "./api.ts";
 import { isLibrary } from "./hosts.ts";
@@ -65,13 +65,7 @@ export function convert(api: TypeScript, root: string, diagnostic: ts.Diagnostic
     message: marked(api.flattenDiagnosticMessageText(each.messageText, "\n"), root),
     span: spanOf(root, each),
   });
-  return {
-    id: `TS${diagnostic.code}`,
-    severity: SEVERITIES[diagnostic.category] ?? "error",
-    args: {},
-    ...partsOf(diagnostic),
-    related: diagnostic.relatedInformation?.map(partsOf) ?? [],
-  };
+  return diagnosticOf(diagnostic, partsOf);
 }
 
 function spanOf(root: string, { file, start = 0, length = 0 }: ts.DiagnosticRelatedInformation): Span | null {

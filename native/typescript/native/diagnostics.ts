@@ -3,7 +3,7 @@
 import type * as Api from "typescript/sync";
 import type { Diagnostic, Span } from "../../../compiler-db/queries/diagnostic.ts";
 import { toRootPath } from "../../paths.ts";
-import { SEVERITIES } from "../compiler.ts";
+import { diagnosticOf } from "../compiler.ts";
 import { marked } from "../marks.ts";
 
 export function convert(root: string, diagnostic: Api.Diagnostic): Diagnostic {
@@ -11,13 +11,7 @@ export function convert(root: string, diagnostic: Api.Diagnostic): Diagnostic {
     message: marked(linesOf(each, "").join("\n"), root),
     span: spanOf(root, each),
   });
-  return {
-    id: `TS${diagnostic.code}`,
-    severity: SEVERITIES[diagnostic.category] ?? "error",
-    args: {},
-    ...partsOf(diagnostic),
-    related: diagnostic.relatedInformation?.map(partsOf) ?? [],
-  };
+  return diagnosticOf(diagnostic, partsOf);
 }
 
 function linesOf({ text, messageChain = [] }: Api.Diagnostic, indent: string): string[] {
