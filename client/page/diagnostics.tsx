@@ -31,7 +31,9 @@ export function Diagnostics({ state }: { readonly state: PageState }): JSX.Eleme
         </div>
       ))}
       {diagnosticCount > diagnostics.length && (
-        <p class="notice">… and {diagnosticCount - diagnostics.length} more, which the terminal shows.</p>
+        <p class="notice">
+          … and {diagnosticCount - diagnostics.length} more, which <code>dever-client check</code> shows.
+        </p>
       )}
     </details>
   );
